@@ -1,0 +1,103 @@
+"""The disk cache of derived data. Losing it costs time, never a result."""
+
+import hashlib
+import io
+import json
+import os
+import sqlite3
+import warnings
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+
+from .. import __version__
+
+Arrays = dict[str, np.ndarray]
+
+
+def cache_folder() -> Path:
+    """``SKSIM_CACHE``, or the platform's place for caches."""
+    return Path(os.environ.get("SKSIM_CACHE") or platformdirs.user_cache_dir("sksim")).expanduser()
+
+
+def digest(*parts: object) -> str:
+    """A short hash of arrays and of anything that JSON can hold."""
+    state = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            state.update(f"{part.dtype.str}{part.shape}".encode())
+            state.update(np.ascontiguousarray(part).ravel().view(np.uint8).data)
+        else:
+            state.update(json.dumps(part, sort_keys=True).encode())
+    return state.hexdigest()[:20]
+
+
+class Cache:
+    """Byte strings by key in one SQLite file, which survives kills and concurrent writers.
+
+    A value is stored with a stamp of what it was made from, and is returned only for the same stamp and
+    with its checksum intact.
+    """
+
+    def __init__(self, name: str, *settings: object) -> None:
+        self.path = cache_folder() / f"{name}-{digest(__version__, *settings)}.sqlite"
+
+    def get(self, stamps: Mapping[str, str]) -> dict[str, bytes]:
+        """The stored values among ``stamps``, which maps key to stamp."""
+        query = "SELECT key, value, checksum FROM cache WHERE key IN (SELECT value FROM json_each(?))"
+        rows = self._run(lambda db: db.execute(query, [json.dumps(list(stamps))]).fetchall())
+        return {
+            key: value
+            for key, value, checksum in rows
+            if key in stamps and isinstance(value, bytes) and checksum == _checksum(stamps[key], value)
+        }
+
+    def put(self, rows: Iterable[tuple[str, str, bytes]]) -> None:
+        """Store (key, stamp, value) rows."""
+        stored = [(key, value, _checksum(stamp, value)) for key, stamp, value in rows]
+        self._run(lambda db: db.executemany("REPLACE INTO cache VALUES (?, ?, ?)", stored).fetchall())
+
+    def drop(self, keys: Iterable[str]) -> None:
+        """Forget these keys."""
+        query = "DELETE FROM cache WHERE key IN (SELECT value FROM json_each(?))"
+        self._run(lambda db: db.execute(query, [json.dumps(list(keys))]).fetchall())
+
+    def _run(self, statement: Callable[[sqlite3.Connection], list]) -> list:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            try:
+                with closing(sqlite3.connect(self.path, timeout=60)) as db, db:
+                    db.execute("PRAGMA synchronous = OFF")
+                    db.execute(
+                        "CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, value BLOB, checksum)"
+                    )
+                    return statement(db)
+            except sqlite3.DatabaseError as error:
+                if getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
+                    raise
+                self.path.unlink(missing_ok=True)
+        except (OSError, sqlite3.DatabaseError) as error:
+            warnings.warn(f"Working without the cache ({error}). Set SKSIM_CACHE to move it.", stacklevel=1)
+        return []
+
+
+_NOT_DAMAGE = ("SQLITE_FULL", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR")
+
+
+def _checksum(stamp: str, value: bytes) -> str:
+    return f"{stamp} {zlib.crc32(value)}"
+
+
+def cached_arrays(name: str, made_from: object, build: Callable[[], Arrays]) -> Arrays:
+    """``build()``, computed once for each ``name`` and JSON-like ``made_from``."""
+    cache, stamp = Cache(name, made_from), digest(made_from)
+    if stored := cache.get({name: stamp}):
+        return dict(np.load(io.BytesIO(stored[name]), allow_pickle=False))
+    arrays, buffer = build(), io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **arrays)
+    cache.put([(name, stamp, buffer.getvalue())])
+    return arrays

@@ -1,0 +1,197 @@
+"""A collection: the photos and video keyframes under some folders."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .cache import Cache, digest
+from .errors import InputError, positive
+from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
+from .files import File, existing_folder, find_files
+from .images import Size, read_image
+from .video import keyframes
+
+
+class _Contents(NamedTuple):
+    pictures: list[tuple[File, float | None]]
+    names: list[str]
+    unreadable: dict[str, str]
+
+
+class Collection:
+    """Photos and video keyframes, read from disk when they are needed. See `open_collection`.
+
+    Only a full decode shows that a file is sound. So the first look at `names`, `skipped` or the length
+    decodes whatever no earlier extraction has.
+    """
+
+    def __init__(
+        self,
+        files: list[File],
+        unsupported: dict[str, str],
+        folders: list[Path],
+        *,
+        every: float = 1.0,
+        keyframe_folders: bool = False,
+    ) -> None:
+        self.files, self.folders, self.every = files, folders, every
+        self._unsupported, self._keyframe_folders = unsupported, keyframe_folders
+        self._known: _Contents | None = None
+        if not files:
+            raise self._nothing_readable(unsupported)
+
+    @property
+    def names(self) -> list[str]:
+        """A relative path for each picture; a keyframe's ends in its time, as in ``clip.mp4#t=12``."""
+        return self._contents.names
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """The reason for each file that was left out."""
+        return dict(sorted((self._unsupported | self._contents.unreadable).items()))
+
+    @cached_property
+    def videos(self) -> list[str]:
+        """The video that each picture comes from, or "" for a photo."""
+        return [
+            file.name if time is not None else str(Path(file.name).parent) if self._keyframe_folders else ""
+            for file, time in self._contents.pictures
+        ]
+
+    @cached_property
+    def times(self) -> np.ndarray:
+        """Each picture's seconds into its video, or NaN for a photo."""
+        times = np.array([time for _, time in self._contents.pictures], dtype=float)
+        if self._keyframe_folders:
+            frames: Counter[str] = Counter()
+            for i in sorted(np.flatnonzero(np.isnan(times)), key=lambda i: _natural(self.names[i])):
+                times[i] = frames[self.videos[i]] * self.every
+                frames[self.videos[i]] += 1
+        return times
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when a picture is added, removed, renamed or rewritten."""
+        return digest(self._contents.pictures)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __repr__(self) -> str:
+        return f"Collection of {len(self):,} pictures ({len(self.skipped):,} files skipped)"
+
+    def read(self, picture: int | str, *, at_least: Size | None = None) -> np.ndarray:
+        """The picture with this position or name, as `read_image` gives it."""
+        file, time = self._contents.pictures[
+            self._positions[picture] if isinstance(picture, str) else picture
+        ]
+        if time is None:
+            return read_image(file.path, at_least=at_least)
+        return next(keyframes(file.path, every=self.every, start=time, at_least=at_least))[1]
+
+    def describe(
+        self,
+        function: FeatureFunction,
+        *,
+        key: tuple[Any, ...] | None,
+        at_least: Size | None = None,
+        dtype: DTypeLike = np.float32,
+        client: Any = None,
+    ) -> list[np.ndarray]:
+        """A flat feature array for each of `names`, computed on all cores or on a Dask ``client``.
+
+        Parameters
+        ----------
+        function
+            Takes an iterator of a few uint8 RGB images and gives one array for each, of any length.
+        key
+            A short name, then every setting that changes the features. None turns the cache off.
+        at_least
+            The (width, height) that ``function`` needs; see `read_image`.
+        """
+        recipe = Recipe(function, np.dtype(dtype).str, at_least, self.every)
+        cache = Cache(key[0], key[1:], recipe.dtype, at_least) if key else None
+        label = f"Extracting {key[0] if key else 'features'}"
+        outcomes = describe_files(self.files, recipe, cache, label, client)
+        contents = self._tally(outcomes)
+        if self._known is None:
+            self._known = contents
+            verdicts = [outcome._replace(features=[]) for outcome in outcomes]
+            remember(self.files, verdicts, recipe, Cache("readable"))
+        elif contents.names != self.names:
+            changed = sorted(set(contents.names) ^ set(self.names))[0]
+            raise InputError(f"{changed} has changed since the collection was opened. Open it again.")
+        return [feature for outcome in outcomes for feature in outcome.features]
+
+    @property
+    def _contents(self) -> _Contents:
+        if self._known is None:
+            recipe = Recipe(_nothing, "u1", (1, 1), self.every)
+            self._known = self._tally(
+                describe_files(self.files, recipe, Cache("readable"), "Checking files", None)
+            )
+        return self._known
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: i for i, name in enumerate(self.names)}
+
+    def _tally(self, outcomes: list[Outcome]) -> _Contents:
+        pairs = list(zip(self.files, outcomes, strict=True))
+        pictures = [(file, time) for file, outcome in pairs for time in outcome.times]
+        unreadable = {file.name: outcome.problem for file, outcome in pairs if outcome.problem}
+        if not pictures:
+            raise self._nothing_readable(self._unsupported | unreadable)
+        names = [file.name if time is None else f"{file.name}#t={time:.10g}" for file, time in pictures]
+        return _Contents(pictures, names, unreadable)
+
+    def _nothing_readable(self, skipped: dict[str, str]) -> InputError:
+        examples = "; ".join(f"{name}: {reason}" for name, reason in list(skipped.items())[:3])
+        why = f"Skipped {len(skipped)}, such as {examples}." if skipped else "It is empty."
+        return InputError(
+            f"There is no readable photo or video in {', '.join(map(str, self.folders))}. {why}"
+        )
+
+
+def open_collection(
+    folders: str | Path | Iterable[str | Path], *, every: float = 1.0, keyframe_folders: bool = False
+) -> Collection:
+    """Find the photos and videos under a folder or several, recursively. Nothing is written there.
+
+    Parameters
+    ----------
+    folders
+        A folder or a list of them.
+    every
+        Seconds between the keyframes taken from a video.
+    keyframe_folders
+        Treat the images of each folder as one video's keyframes, ``every`` seconds apart, in the natural
+        order of their names (2.jpg before 10.jpg).
+
+    Examples
+    --------
+    >>> import sksim
+    >>> len(open_collection(sksim.demo_folder() / "photos"))
+    2400
+    """
+    given = [folders] if isinstance(folders, str | Path) else list(folders)
+    if not given:
+        raise InputError("Give at least one folder of photos.")
+    roots = list(dict.fromkeys(existing_folder(folder) for folder in given))
+    return Collection(
+        *find_files(roots), roots, every=positive("every", every), keyframe_folders=keyframe_folders
+    )
+
+
+def _nothing(images: Iterator[np.ndarray]) -> list[np.ndarray]:
+    return [np.empty(0) for _ in images]
+
+
+def _natural(name: str) -> list:
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", name))]

@@ -1,0 +1,150 @@
+"""The demo benchmark: generated scenes and sketches, which need no download.
+
+A scene is a shape cut from one sample photo of scikit-image or scikit-learn, laid with a few smaller patches
+over a crop of another. Its class is the shape. A sketch is the same kind of outline, drawn by a shaky pen.
+"""
+
+import shutil
+import tempfile
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter
+
+from .cache import cache_folder, digest
+from .jobs import run_jobs
+
+WIDTH, HEIGHT = 320, 240
+_SOURCES = {
+    "skimage.data": [
+        "astronaut.png",
+        "chelsea.png",
+        "coffee.png",
+        "ihc.png",
+        "motorcycle_left.png",
+        "rocket.jpg",
+    ],
+    "sklearn.datasets.images": ["china.jpg", "flower.jpg"],
+}
+
+
+def _ring(radii: list[float], turn: float = 0.0) -> list[tuple[float, float]]:
+    angles = turn + 2 * np.pi * np.arange(len(radii)) / len(radii)
+    return [(radius * np.sin(a), -radius * np.cos(a)) for radius, a in zip(radii, angles, strict=True)]
+
+
+def _mirrored(right_half: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    return right_half + [(-x, y) for x, y in reversed(right_half)]
+
+
+SHAPES = {
+    "arch": _mirrored(
+        [(0, -0.9), (0.9, -0.9), (0.9, 0.9), (0.45, 0.9), (0.45, -0.1), (0.25, -0.4), (0, -0.5)]
+    ),
+    "cross": _mirrored([(0.3, -1), (0.3, -0.3), (1, -0.3), (1, 0.3), (0.3, 0.3), (0.3, 1)]),
+    "diamond": _ring([1.0, 0.8] * 2),
+    "disc": _ring([0.9] * 40),
+    "heart": _mirrored(
+        [(0, -0.45), (0.25, -0.8), (0.6, -0.85), (0.9, -0.6), (0.95, -0.2), (0.6, 0.4), (0, 0.95)]
+    ),
+    "hourglass": _mirrored([(0.7, -1), (0.12, 0), (0.7, 1)]),
+    "house": _mirrored([(0, -1), (1, -0.15), (0.7, -0.15), (0.7, 0.9)]),
+    "square": _ring([1.1] * 4, np.pi / 4),
+    "star": _ring([1.05, 0.42] * 5),
+    "tower": _mirrored([(0, -1.1), (0.12, -0.3), (0.25, 0.4), (0.55, 1)]),
+    "triangle": _mirrored([(0, -0.8), (1.1, 0.8)]),
+    "wave": [
+        (x, 0.35 * np.sin(4 * x) + y) for y, way in ((-0.3, 1), (0.3, -1)) for x in way * np.r_[-1.2:1.2:20j]
+    ],
+}
+
+
+def demo_folder(*, scenes: int = 2400, sketches: int = 120, seed: int = 0) -> Path:
+    """The folder of the generated demo, with ``photos/<class>/`` and ``sketches/<class>/``.
+
+    It is written into the cache on first use.
+    """
+    folder = cache_folder() / f"demo-{digest(Path(__file__).read_text('utf-8'), scenes, sketches, seed)}"
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        draft = Path(tempfile.mkdtemp(dir=folder.parent))
+        try:
+            sources = [
+                Image.open(str(files(package) / name)).convert("RGB")
+                for package, names in _SOURCES.items()
+                for name in names
+            ]
+            jobs = [("photos", i) for i in range(scenes)] + [("sketches", i) for i in range(sketches)]
+            list(run_jobs(_write, (draft, sources, seed), jobs, label="Generating the demo"))
+            draft.rename(folder)
+        except OSError:
+            if not folder.is_dir():  # else another run was quicker
+                raise
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    return folder
+
+
+def _write(shared: tuple[Path, list[Image.Image], int], job: tuple[str, int]) -> None:
+    (root, sources, seed), (kind, number) = shared, job
+    rng = np.random.default_rng([seed, kind == "photos", number])
+    shape = list(SHAPES)[number % len(SHAPES)]
+    folder = root / kind / shape
+    folder.mkdir(parents=True, exist_ok=True)
+    if kind == "photos":
+        _scene(shape, sources, rng).save(folder / f"{number:04}.jpg", quality=88)
+    else:
+        _sketch(shape, rng).save(folder / f"{number:04}.png")
+
+
+def _outline(shape: str, rng: np.random.Generator) -> np.ndarray:
+    """The shape's corners as complex pixel positions, somewhat moved, scaled and turned."""
+    x, y = np.array(SHAPES[shape]).T * rng.uniform(0.9, 1.1, (2, 1))
+    centre = complex(WIDTH / 2 + rng.normal(0, 16), HEIGHT / 2 + rng.normal(0, 8))
+    return centre + (x + 1j * y) * rng.uniform(66, 96) * np.exp(1j * rng.normal(0, 0.07))
+
+
+def _pixels(outline: np.ndarray) -> list[tuple[float, float]]:
+    return [(point.real, point.imag) for point in outline]
+
+
+def _patch(sources: list[Image.Image], rng: np.random.Generator, share: tuple[float, float]) -> Image.Image:
+    """A crop of a sample photo that covers this share of its height, in a random light."""
+    source = sources[rng.integers(len(sources))]
+    height = min(source.height, source.width * HEIGHT / WIDTH) * rng.uniform(*share)
+    width = height * WIDTH / HEIGHT
+    left, top = rng.uniform(0, source.width - width), rng.uniform(0, source.height - height)
+    patch = source.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR, (left, top, left + width, top + height))
+    light = np.diag(rng.uniform(0.7, 1.25, 3))[rng.permutation(3) if rng.random() < 0.35 else slice(None)]
+    return patch.convert("RGB", tuple(np.column_stack([light, np.zeros(3)]).ravel()))
+
+
+def _scene(shape: str, sources: list[Image.Image], rng: np.random.Generator) -> Image.Image:
+    scene = _patch(sources, rng, (0.15, 0.6)).filter(ImageFilter.BoxBlur(2))
+    spots = [
+        complex(*rng.uniform(0, (WIDTH, HEIGHT))) + np.array(SHAPES["disc"]) @ [1, 1j] * rng.uniform(10, 30)
+        for _ in range(rng.integers(3))
+    ]
+    for outline in [*spots, _outline(shape, rng)]:
+        mask = Image.new("L", scene.size)
+        ImageDraw.Draw(mask).polygon(_pixels(outline), fill=255)
+        scene.paste(_patch(sources, rng, (0.08, 0.25)), mask=mask.filter(ImageFilter.BoxBlur(0.5)))
+    return scene
+
+
+def _sketch(shape: str, rng: np.random.Generator) -> Image.Image:
+    corners = _outline(shape, rng)
+    corners = np.append(corners, corners[0])
+    along = np.append(0, np.cumsum(np.abs(np.diff(corners))))
+    steps = np.linspace(0, along[-1], 300)
+    waves = np.arange(2, 14)
+    amplitudes = (rng.normal(size=len(waves)) + 1j * rng.normal(size=len(waves))) * 4 / waves
+    wobble = (
+        np.sin(np.outer(steps / along[-1], waves) * 2 * np.pi + rng.uniform(0, 7, len(waves))) @ amplitudes
+    )
+    page = Image.new("L", (WIDTH, HEIGHT), 255)
+    ImageDraw.Draw(page).line(
+        _pixels(np.interp(steps, along, corners) + wobble), fill=0, width=2, joint="curve"
+    )
+    return page

@@ -1,0 +1,84 @@
+"""Saving and loading results as netCDF, with a format version and their provenance."""
+
+import json
+import os
+import platform
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .. import __version__
+from .errors import InputError
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+FORMAT_VERSION = 1
+_LIBRARIES = ("numpy", "numba", "scipy", "pillow", "scikit-image", "scikit-learn", "xarray")
+
+
+def provenance(kind: str, parameters: dict[str, Any], fingerprint: str) -> dict[str, Any]:
+    """The attributes of a result: what it is, how it was made, and from which data."""
+    versions = {"sksim": __version__, "python": platform.python_version()}
+    return {
+        "format_version": FORMAT_VERSION,
+        "kind": kind,
+        "parameters": json.dumps(parameters),
+        "fingerprint": fingerprint,
+        "versions": json.dumps(versions | {name: version(name) for name in _LIBRARIES}),
+    }
+
+
+def parameters_of(result: "xr.Dataset") -> dict[str, Any]:
+    """The parameters that a result was made with."""
+    return json.loads(result.attrs["parameters"])
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """A temporary path that takes the place of ``path`` once it is wholly written, and never before."""
+    path = Path(path).expanduser()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{secrets.token_hex(6)}{path.suffix}")
+    try:
+        yield temporary
+        with open(temporary, "rb+") as file:
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def save(result: "xr.Dataset", path: str | Path) -> None:
+    """Write a cube or another xarray result as netCDF. An earlier file stays whole if this fails."""
+    result = result.drop_encoding().assign_attrs(format_version=FORMAT_VERSION)
+    packed = {
+        name: {"zlib": True} for name, array in result.items() if array.ndim and array.dtype.kind in "fiu"
+    }
+    content = result.to_netcdf(
+        engine="h5netcdf", encoding=packed
+    )  # in memory: HDF5 copes badly with a full disk
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def load(path: str | Path) -> "xr.Dataset":
+    """Read what `save` wrote, wholly into memory."""
+    import xarray as xr
+
+    with open(Path(path).expanduser(), "rb") as file:
+        try:
+            result = xr.load_dataset(file, engine="h5netcdf")
+        except (OSError, ValueError) as error:
+            raise InputError(f"{path} is damaged or is not a netCDF file.") from error
+    found = result.attrs.get("format_version")
+    if found is None:
+        raise InputError(f"{path} was not saved by sksim.")
+    if found > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format {found}, and this sksim reads up to {FORMAT_VERSION}. Upgrade sksim."
+        )
+    return result.drop_encoding()
