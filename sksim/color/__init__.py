@@ -1,0 +1,1 @@
+"""Colour sketches: signatures, ranking, and the simulation of people who draw."""

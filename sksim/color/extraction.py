@@ -1,0 +1,115 @@
+"""From photos to position-colour signatures, by adaptive k-means on a thumbnail."""
+
+import math
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from skimage import color
+
+from ..data.collection import Collection
+from ..data.errors import InputError, positive, whole_number
+from .signatures import Signatures
+from .space import HEIGHT, WIDTH
+
+THUMBNAIL = (64, 48)
+
+
+def extract_signatures(
+    photos: Collection,
+    *,
+    seeds: int = 80,
+    rounds: int = 6,
+    position_weight: float = 0.3,
+    merge_distance: float = 18.0,
+    min_weight: float = 0.013,
+    client: Any = None,
+) -> Signatures:
+    """Summarise each photo as some two dozen weighted (x, y, L*, a*, b*) tuples.
+
+    Extraction is deterministic, runs on all cores and is cached for each file, so an interrupted run resumes.
+
+    Parameters
+    ----------
+    photos
+        From `open_collection`.
+    seeds
+        About how many centres k-means starts with, on a regular grid.
+    rounds
+        How often centres move, and then merge or are dropped.
+    position_weight
+        What a pixel of the 320×240 frame counts against a unit of Lab, while clustering only.
+    merge_distance
+        Centres closer than this merge. A larger value gives smaller signatures.
+    min_weight
+        A cluster with less than this share of the image is dropped.
+    client
+        A Dask client, to extract on its workers.
+
+    Examples
+    --------
+    >>> import sksim
+    >>> extract_signatures(sksim.open_collection(sksim.demo_folder() / "photos")).points.shape[1]
+    5
+    """
+    if not isinstance(photos, Collection):
+        raise InputError(
+            f"photos must come from sksim.open_collection(...), not be a {type(photos).__name__}."
+        )
+    settings: dict[str, Any] = {
+        "seeds": whole_number("seeds", seeds),
+        "rounds": whole_number("rounds", rounds),
+        "position_weight": positive("position_weight", position_weight),
+        "merge_distance": positive("merge_distance", merge_distance),
+        "min_weight": positive("min_weight", min_weight),
+    }
+    features = photos.describe(
+        partial(cluster_images, **settings), key=("signatures", settings), at_least=THUMBNAIL, client=client
+    )
+    tuples = np.concatenate(features).reshape(-1, 6)
+    offsets = np.cumsum([0, *(len(feature) // 6 for feature in features)])
+    extras: dict[str, Any] = {"videos": photos.videos, "times": photos.times, "parameters": settings}
+    return Signatures(tuples[:, :5], tuples[:, 5], offsets, photos.names, **extras)
+
+
+def thumbnail_points(images: Iterable[np.ndarray]) -> np.ndarray:
+    """The pixels of each image's thumbnail as points, in the shape (images, 5, pixels)."""
+    columns, rows = THUMBNAIL
+    small = [Image.fromarray(image).resize(THUMBNAIL, Image.Resampling.BOX).tobytes() for image in images]
+    rgb = np.frombuffer(b"".join(small), np.uint8).reshape(-1, rows * columns, 3)
+    points = np.empty((len(rgb), 5, rows * columns), np.float32)
+    points[:, 0] = np.tile((np.arange(columns) + 0.5) * WIDTH / columns, rows)
+    points[:, 1] = np.repeat((np.arange(rows) + 0.5) * HEIGHT / rows, columns)
+    points[:, 2:] = color.rgb2lab(rgb / np.float32(255)).transpose(0, 2, 1)
+    return points
+
+
+def cluster_images(
+    images: Iterable[np.ndarray],
+    *,
+    seeds: int,
+    rounds: int,
+    position_weight: float,
+    merge_distance: float,
+    min_weight: float,
+) -> list[np.ndarray]:
+    """For each image a (tuples, 6) array of points and weights."""
+    from .kmeans import adaptive_kmeans  # numba loads only when there is something to extract
+
+    scale = np.array([position_weight, position_weight, 1, 1, 1, 1], np.float32)
+    start = _seed_pixels(seeds)
+    return [
+        adaptive_kmeans(pixels, start, rounds, merge_distance, min_weight) / scale
+        for pixels in thumbnail_points(images) * scale[:5, None]
+    ]
+
+
+def _seed_pixels(seeds: int) -> np.ndarray:
+    columns, rows = THUMBNAIL
+    across = min(round(math.sqrt(seeds * columns / rows)), columns)
+    down = min(max(round(seeds / across), 1), rows)
+    x = ((np.arange(across) + 0.5) * columns / across).astype(np.int64)
+    y = ((np.arange(down) + 0.5) * rows / down).astype(np.int64)
+    return (y[:, None] * columns + x).ravel()

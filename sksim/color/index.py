@@ -1,0 +1,140 @@
+"""The spatial index: a grid that says which tuples can lie within θ of a circle.
+
+Images are taken in blocks, and each block's tuples are sorted by grid cell, with x running fastest. A
+sphere then covers a few runs of cells, the same in every block. The index only skips tuples that are
+certainly out of range, so it changes no score.
+"""
+
+import threading
+import weakref
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.jobs import kernel
+from .signatures import Signatures
+
+_AXES = (1, 2, 4, 3, 0)  # y, L*, b*, a*, x: from the slowest to the fastest in a cell's number
+
+
+class Index(NamedTuple):
+    points: np.ndarray  # (T, 5), sorted by block and then by cell
+    owners: np.ndarray  # (T,), each tuple's image, counted from the start of its block
+    starts: np.ndarray  # (blocks, cells + 1), each cell's first tuple
+    edges: np.ndarray  # (5, most cells on an axis + 1), in the order of _AXES, from −inf to inf
+    shape: np.ndarray  # (5,), cells on each axis, in the order of _AXES
+    block: int
+    images: int
+
+
+_built: weakref.WeakKeyDictionary[Signatures, dict[tuple, Index]] = weakref.WeakKeyDictionary()
+_lock = threading.Lock()
+
+
+def index_of(signatures: Signatures, scale: tuple[float, ...], block: int, shape: tuple[int, ...]) -> Index:
+    """The index of these signatures with their axes scaled. The last few are kept while the signatures live."""
+    with _lock:
+        known = _built.setdefault(signatures, {})
+        key = (scale, block, shape)
+        if key not in known:
+            if len(known) > 2:
+                del known[next(iter(known))]
+            known[key] = _build(signatures, np.array(scale, np.float32), block, np.array(shape))
+        return known[key]
+
+
+def _build(signatures: Signatures, scale: np.ndarray, block: int, shape: np.ndarray) -> Index:
+    sample = signatures.points[:: len(signatures.points) // 50_000 + 1] * scale
+    edges = np.full((5, shape.max() + 1), np.inf, np.float32)
+    edges[:, 0] = -np.inf
+    for row, (axis, cells) in enumerate(zip(_AXES, shape, strict=True)):
+        edges[row, 1:cells] = np.quantile(sample[:, axis], np.arange(1, cells) / cells)
+    points, owners = np.empty_like(signatures.points), np.empty(len(signatures.points), np.uint32)
+    starts = np.zeros((-(-len(signatures) // block), shape.prod() + 1), np.uint32)
+    index = Index(points, owners, starts, edges, shape, block, len(signatures))
+    _sort_into(index, signatures.points, signatures.offsets, scale)
+    return index
+
+
+@kernel
+def _sort_into(index: Index, points: np.ndarray, offsets: np.ndarray, scale: np.ndarray) -> None:
+    for b, starts in enumerate(index.starts):
+        first, end = b * index.block, min((b + 1) * index.block, index.images)
+        base = offsets[first]
+        cells = np.zeros(offsets[end] - base, np.int32)
+        for t in range(len(cells)):
+            for row, axis in enumerate(_AXES):
+                cells[t] *= index.shape[row]
+                cells[t] += _cell(index.edges, row, index.shape[row], points[base + t, axis] * scale[axis])
+            starts[cells[t] + 1] += 1
+        starts[0] = base
+        starts[:] = np.cumsum(starts)
+        free = starts.copy()
+        for image in range(first, end):
+            for t in range(offsets[image], offsets[image + 1]):
+                place = free[cells[t - base]]
+                free[cells[t - base]] += 1
+                index.owners[place] = image - first
+                for axis in range(5):
+                    index.points[place, axis] = points[t, axis] * scale[axis]
+
+
+@kernel
+def _cell(edges: np.ndarray, row: int, cells: int, value: float) -> int:
+    cell = 0
+    for edge in range(1, cells):
+        cell += edges[row, edge] <= value
+    return cell
+
+
+@kernel
+def runs_near(edges: np.ndarray, shape: np.ndarray, circles: np.ndarray, theta: float) -> np.ndarray:
+    """(first cell, end cell) rows that hold every tuple within θ of any of the (n, 5) circles."""
+    strips, across = shape[:4].prod(), shape[4]
+    runs, found = np.empty((strips, 2), np.uint32), 0
+    for strip in range(strips):
+        low, high = np.inf, -np.inf
+        for i in range(len(circles)):
+            room, rest = (theta * 1.0001) ** 2, strip  # a little wide, for float32 rounding
+            for row in range(3, -1, -1):
+                rest, cell = divmod(rest, shape[row])
+                value = circles[i, _AXES[row]]
+                room -= max(edges[row, cell] - value, value - edges[row, cell + 1], 0.0) ** 2
+            if room >= 0:
+                low, high = min(low, circles[i, 0] - np.sqrt(room)), max(high, circles[i, 0] + np.sqrt(room))
+        if low <= high:
+            runs[found, 0] = strip * across + _cell(edges, 4, across, low)
+            runs[found, 1] = strip * across + _cell(edges, 4, across, high) + 1
+            found += 1
+    return runs[:found]
+
+
+@kernel
+def nearest_distances(index: Index, circle: np.ndarray, theta: float, out: np.ndarray) -> None:
+    """Write each image's least distance to the circle, or infinity where that is over θ, to ``out``."""
+    points, owners = index.points, index.owners
+    x, y, lightness, a, b = circle[0], circle[1], circle[2], circle[3], circle[4]
+    runs = runs_near(index.edges, index.shape, circle.reshape(1, 5), theta)
+    out[:] = np.inf
+    for block, starts in enumerate(index.starts):
+        least = out[block * index.block :]
+        for run in range(len(runs)):
+            for t in range(np.uint64(starts[runs[run, 0]]), np.uint64(starts[runs[run, 1]])):
+                position = (points[t, 0] - x) ** 2 + (points[t, 1] - y) ** 2
+                colour = (points[t, 2] - lightness) ** 2 + (points[t, 3] - a) ** 2 + (points[t, 4] - b) ** 2
+                least[owners[t]] = min(least[owners[t]], position + colour)
+    for i in range(len(out)):
+        out[i] = np.sqrt(out[i]) if out[i] <= np.float32(theta * theta) else np.float32(np.inf)
+
+
+@kernel
+def farthest_distances(points: np.ndarray, circles: np.ndarray) -> np.ndarray:
+    """The greatest distance from each of the (5, n) circles to any tuple."""
+    greatest = np.zeros(circles.shape[1], np.float32)
+    for t in range(len(points)):
+        for i in range(len(greatest)):
+            squared = np.float32(0)
+            for axis in range(5):
+                squared += (points[t, axis] - circles[axis, i]) ** 2
+            greatest[i] = max(greatest[i], squared)
+    return np.sqrt(greatest)

@@ -1,0 +1,150 @@
+"""Sixteen numbers side by side, as one value in a numba kernel.
+
+LLVM keeps such a value in vector registers on any processor. Its own vectoriser does not find the loops of
+`counting`, which carry several vectors from one step to the next.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 16
+_ELEMENTS = {types.float32: ir.FloatType(), types.int32: ir.IntType(32), types.boolean: ir.IntType(1)}
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype, self.vector = dtype, ir.VectorType(_ELEMENTS[dtype], LANES)
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        super().__init__(manager, lanes, lanes.vector)
+
+
+FLOATS, FLAGS = Lanes(types.float32), Lanes(types.boolean)
+
+
+def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    table = context.make_array(signature.args[0])(context, builder, args[0])
+    rows = builder.bitcast(table.data, Lanes(signature.args[0].dtype).vector.as_pointer())
+    return builder.gep(rows, [args[1]])
+
+
+def _llvm(builder: Any, name: str, *args: Any) -> Any:
+    kind = ir.FunctionType(FLOATS.vector, [FLOATS.vector] * len(args))
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32"), args
+    )
+
+
+def _emitting(signature: Any, emit: Callable) -> tuple:
+    return signature, lambda context, builder, _, args: emit(builder, *args)
+
+
+@intrinsic
+def load(_: Any, table: Any, row: Any) -> tuple:
+    """Row number ``row`` of a C-contiguous array that is read as rows of `LANES`."""
+    return Lanes(table.dtype)(table, types.intp), lambda *call: call[1].load(_row(*call), align=4)
+
+
+@intrinsic
+def store(_: Any, table: Any, row: Any, value: Any) -> tuple:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[2], _row(context, builder, signature, args), align=4)
+
+    return types.void(table, types.intp, Lanes(table.dtype)), emit
+
+
+@intrinsic
+def spread(_: Any, number: Any) -> tuple:
+    """The same number in every lane, as float32 or int32."""
+    lanes = FLOATS if isinstance(number, types.Float) else Lanes(types.int32)
+
+    def emit(builder: Any, value: Any) -> Any:
+        first = builder.insert_element(lanes.vector(ir.Undefined), value, ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, Lanes(types.int32).vector(None))
+
+    return _emitting(lanes(lanes.dtype), emit)
+
+
+@intrinsic
+def where(_: Any, flags: Any, yes: Any, no: Any) -> tuple:
+    return _emitting(yes(flags, yes, no), ir.IRBuilder.select)
+
+
+@intrinsic
+def any_of(_: Any, flags: Any) -> tuple:
+    bits = ir.IntType(LANES)
+    return _emitting(
+        types.boolean(flags), lambda b, value: b.icmp_unsigned("!=", b.bitcast(value, bits), bits(0))
+    )
+
+
+@intrinsic
+def is_negative_zero(_: Any, values: Any) -> tuple:
+    bits = Lanes(types.int32).vector
+    return _emitting(
+        FLAGS(values), lambda b, value: b.icmp_signed("==", b.bitcast(value, bits), bits(-(2**31)))
+    )
+
+
+@intrinsic
+def multiply_add(_: Any, a: Any, b: Any, c: Any) -> tuple:
+    return _emitting(FLOATS(a, b, c), lambda builder, *args: _llvm(builder, "fmuladd", *args))
+
+
+@intrinsic
+def sqrt(_: Any, values: Any) -> tuple:
+    return _emitting(FLOATS(values), lambda builder, value: _llvm(builder, "sqrt", value))
+
+
+@intrinsic
+def call(_: Any, address: Any, first: Any, second: Any, third: Any, count: Any) -> tuple:
+    """Call the C function at ``address`` with three arrays' data and a count."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        arrays = zip(signature.args[1:4], args[1:4], strict=True)
+        values = [context.make_array(kind)(context, builder, array).data for kind, array in arrays] + [
+            args[4]
+        ]
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+        builder.call(builder.inttoptr(args[0], kind.as_pointer()), values)
+
+    return types.void(types.intp, first, second, third, types.intp), emit
+
+
+def _define(operation: Callable, emit: Callable, result: Lanes | None = None) -> None:
+    @intrinsic
+    def apply(_: Any, a: Any, b: Any) -> tuple:
+        return _emitting((result or a)(a, b), emit)
+
+    @overload(operation)
+    def _for_lanes(a: Any, b: Any) -> Any:
+        if isinstance(a, Lanes) and a == b:
+
+            def implementation(a: Any, b: Any) -> Any:
+                return apply(a, b)  # type: ignore[call-arg]
+
+            return implementation
+
+
+def _comparing(symbol: str) -> Callable:
+    return lambda builder, a, b: (builder.fcmp_ordered if a.type == FLOATS.vector else builder.icmp_signed)(
+        symbol, a, b
+    )
+
+
+_define(operator.add, lambda builder, a, b: (builder.fadd if a.type == FLOATS.vector else builder.add)(a, b))
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.le, _comparing("<="), FLAGS)
+_define(operator.lt, _comparing("<"), FLAGS)
+_define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))

@@ -1,0 +1,40 @@
+"""From a target's standing in a ranking to the measures of a known-item search."""
+
+import functools
+import math
+
+import numpy as np
+
+RECALL_AT = (1, 10, 100)
+
+
+def default_top_k(n_images: int) -> int:
+    """The paper's 1000, or a tenth of a collection so small that 1000 would flatter every search."""
+    return min(1000, max(2, math.ceil(n_images / 10)))
+
+
+def position_cap(top_k: int) -> int:
+    """Positions are counted this far."""
+    return max(top_k, *RECALL_AT)
+
+
+def measure(better: np.ndarray, tied: np.ndarray, top_k: int) -> np.ndarray:
+    """Score, reciprocal rank and recall at each of `RECALL_AT`, on a new first axis.
+
+    At position p the score is max(K − p, 0) / K. Each measure is averaged over the positions that the target
+    could take, ``better + 1`` to ``better + tied``, and is 0 past `position_cap`.
+    """
+    cap, sums = position_cap(top_k), _running_sums(top_k)
+    return (sums[:, np.minimum(better + tied, cap)] - sums[:, np.minimum(better, cap)]) / tied
+
+
+def chance_score(n_images: int, top_k: int) -> float:
+    """The expected score of a random ranking."""
+    return float(measure(np.array(0), np.array(n_images), top_k)[0])
+
+
+@functools.lru_cache(maxsize=4)
+def _running_sums(top_k: int) -> np.ndarray:
+    p = np.arange(1, position_cap(top_k) + 1)
+    values = [np.maximum(top_k - p, 0) / top_k, 1 / p, *(p <= at for at in RECALL_AT)]
+    return np.pad(np.cumsum(values, axis=1), ((0, 0), (1, 0)))

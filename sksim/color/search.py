@@ -1,0 +1,144 @@
+"""Ranking a collection for one colour sketch."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..data.errors import InputError, positive, whole_number
+from ..data.results import result_table
+from .formulas import TILE, address_of, apply_tiled, figures_of
+from .grid import THETA
+from .index import Index, index_of, nearest_distances
+from .rankers import Ranker, RankerLike, as_ranker
+from .signatures import Signatures
+from .space import to_points
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BLOCK, GRID = 2**17, (16, 8, 6, 3, 32)
+DEFAULT_RANKER, SIGMA = "idf", 16.0
+
+
+def search_color(
+    signatures: Signatures,
+    circles: Iterable[Sequence],
+    *,
+    top_k: int = 20,
+    ranker: RankerLike = DEFAULT_RANKER,
+    sigma: float = SIGMA,
+    theta: float = THETA,
+) -> "pd.DataFrame":
+    """The images that best fit a sketch of coloured circles.
+
+    Parameters
+    ----------
+    circles
+        (x, y, colour) for each: fractions 0..1 from the top left, and a CSS name or ``#rrggbb``.
+    top_k
+        The most results to give. Images that no circle matches are never among them.
+    ranker, sigma, theta
+        As in `score_images`.
+
+    Returns
+    -------
+    A table of ``name`` and ``score`` by rank, with ``video`` and ``time`` if there are keyframes.
+
+    Examples
+    --------
+    >>> two = Signatures([[160, 48, 32, 79, -108], [160, 48, 53, 80, 67]], [1, 1], [0, 1, 2], ["sky", "fire"])
+    >>> list(search_color(two, [(0.5, 0.2, "red")]).name)
+    ['fire']
+    """
+    top_k = whole_number("top_k", top_k)
+    scores = retrieve(signatures, *_checked(to_points(circles), ranker, sigma, theta))
+    return result_table(signatures, scores, top_k)
+
+
+def score_images(
+    signatures: Signatures,
+    circles: ArrayLike,
+    *,
+    ranker: RankerLike = "idf",
+    sigma: float = SIGMA,
+    theta: float = THETA,
+) -> np.ndarray:
+    """Each image's score for a sketch: the mean of what its circles add, a miss adding 0.
+
+    Parameters
+    ----------
+    circles : (k, 5)
+        Points (x, y, L*, a*, b*).
+    ranker
+        A name or a function; see `sksim.color.rankers`.
+    sigma
+        The error that the ranker expects on each axis.
+    theta
+        A circle matches an image whose nearest tuple is at most this far. It may be infinite.
+
+    Returns
+    -------
+    (N,) scores. An image that is not retrieved has 0, which need not be the lowest score.
+    """
+    scores = retrieve(signatures, *_checked(circles, ranker, sigma, theta))
+    return np.where(scores == -np.inf, 0, scores)
+
+
+def explain_match(
+    signatures: Signatures,
+    circles: ArrayLike,
+    image: int | str,
+    *,
+    ranker: RankerLike = DEFAULT_RANKER,
+    sigma: float = SIGMA,
+    theta: float = THETA,
+) -> "pd.DataFrame":
+    """For each of the (k, 5) circles: the image's nearest ``tuple``, its ``distance`` in the ranker's space,
+    whether it ``matched``, and what it ``adds`` to the image's score."""
+    import pandas as pd
+
+    points, chosen, sigma, theta = _checked(circles, ranker, sigma, theta)
+    i = signatures.names.index(image) if isinstance(image, str) else image
+    distances = np.linalg.norm(chosen.prepared(points)[:, None] - signatures[i].points * chosen.scale, axis=2)
+    alone = np.array([retrieve(signatures, point[None], chosen, sigma, theta)[i] for point in points])
+    share = np.where(alone > -np.inf, alone, 0) / (len(points) if chosen.is_formula else 1)
+    nearest = {"tuple": distances.argmin(axis=1), "distance": distances.min(axis=1)}
+    return pd.DataFrame(nearest | {"matched": alone > -np.inf, "adds": share}).rename_axis("circle")
+
+
+def retrieve(
+    signatures: Signatures, circles: np.ndarray, ranker: Ranker, sigma: float, theta: float
+) -> np.ndarray:
+    """(N,) scores, with −inf for the images that are not retrieved."""
+    circles = ranker.prepared(circles)
+    if not ranker.is_formula:
+        scores = np.asarray(ranker.score(circles, signatures, sigma, theta), dtype=float)
+        if scores.shape != (len(signatures),) or np.isnan(scores).any():
+            raise InputError(f"Ranker {ranker.name!r} must give {len(signatures)} scores, none of them NaN.")
+        return scores
+    index, address = index_of(signatures, ranker.scale, BLOCK, GRID), address_of(ranker)
+    total = _added_by(index, circles[0], address, sigma, ranker.theta or theta)
+    for circle in circles[1:]:
+        total += _added_by(index, circle, address, sigma, ranker.theta or theta)
+    return np.where(total.view(np.int32) == -(2**31), -np.inf, total / len(circles))[: len(signatures)]
+
+
+def _added_by(index: Index, circle: np.ndarray, address: int, sigma: float, theta: float) -> np.ndarray:
+    distances = np.empty(-(-index.images // TILE) * TILE, np.float32)
+    nearest_distances(index, circle, theta, distances)
+    matches = np.count_nonzero(distances < np.inf)
+    figures = figures_of(index, circle, sigma, theta, np.array(distances.min()), np.array(matches))
+    return apply_tiled(
+        address, distances.reshape(-1, TILE), np.repeat(figures[:, None], TILE, axis=1)
+    ).ravel()
+
+
+def _checked(
+    circles: ArrayLike, ranker: RankerLike, sigma: float, theta: float
+) -> tuple[np.ndarray, Ranker, float, float]:
+    points = np.asarray(circles, np.float32)
+    if points.ndim != 2 or points.shape[1] != 5 or not len(points) or not np.isfinite(points).all():
+        raise InputError(f"circles must be finite points of the shape (k, 5) with k ≥ 1, not {points.shape}.")
+    return points, as_ranker(ranker), positive("sigma", sigma), positive("theta", theta, infinite=True)

@@ -1,0 +1,157 @@
+"""Position-colour signatures of a collection."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..data import store
+from ..data.cache import digest
+from ..data.errors import InputError
+
+
+class Signature(NamedTuple):
+    """One image's tuples: points (n, 5) and weights (n,)."""
+
+    points: np.ndarray
+    weights: np.ndarray
+
+
+class Signatures:
+    """The signatures of N images, with T tuples in all. Read-only.
+
+    Parameters
+    ----------
+    points : (T, 5)
+        x in 0..320, y in 0..240, and CIE L*, a*, b*.
+    weights : (T,)
+        Each tuple's share of its image.
+    offsets : (N + 1,)
+        Image i has the tuples ``offsets[i]:offsets[i + 1]``.
+    names : (N,), optional
+        By default the images' positions, as text.
+    sources : (N,), optional
+        A label shared by images that are not independent, such as crops of one photo. Intervals and tests
+        count them as one.
+    videos, times : (N,), optional
+        For a keyframe its video and the seconds into it; for a photo "" and NaN.
+    parameters : dict, optional
+        How the signatures were made. It is stored with every result.
+
+    Examples
+    --------
+    >>> Signatures([[160, 120, 50, 0, 0], [80, 60, 90, 0, 0]], [1, 1], [0, 1, 2])
+    Signatures of 2 images, 1.0 tuples each
+    """
+
+    def __init__(
+        self,
+        points: ArrayLike,
+        weights: ArrayLike,
+        offsets: ArrayLike,
+        names: Sequence[str] | None = None,
+        *,
+        sources: ArrayLike | None = None,
+        videos: Sequence[str] | None = None,
+        times: ArrayLike | None = None,
+        parameters: dict[str, Any] | None = None,
+    ) -> None:
+        self.points = _frozen(points, np.float32)
+        self.weights = _frozen(weights, np.float32)
+        self.offsets = _frozen(offsets, np.int64)
+        self._check_tuples()
+        n = len(self)
+        self.names = [str(name) for name in (range(n) if names is None else names)]
+        self.sources = np.arange(n) if sources is None else np.unique(sources, return_inverse=True)[1]
+        self.videos = [""] * n if videos is None else [str(video) for video in videos]
+        self.times = _frozen(np.full(n, np.nan) if times is None else times, np.float64)
+        self.parameters = parameters or {}
+        for name in ("names", "sources", "videos", "times"):
+            if len(getattr(self, name)) != n:
+                raise InputError(f"{name} has {len(getattr(self, name))} entries for {n} images.")
+
+    def _check_tuples(self) -> None:
+        points, weights, offsets = self.points, self.weights, self.offsets
+        if points.ndim != 2 or points.shape[1] != 5:
+            raise InputError(f"points must have the shape (T, 5), not {points.shape}.")
+        if weights.shape != points.shape[:1]:
+            raise InputError(f"weights must have the shape ({len(points)},), not {weights.shape}.")
+        if offsets.ndim != 1 or len(offsets) < 2 or offsets[0] != 0 or offsets[-1] != len(points):
+            raise InputError(f"offsets must run from 0 to the number of tuples, {len(points)}.")
+        if (np.diff(offsets) < 1).any():
+            raise InputError("offsets must rise: every image needs at least one tuple.")
+        if not (np.isfinite([points.min(), points.max(), weights.max()]).all() and weights.min() >= 0):
+            raise InputError("points and weights must be finite, and weights not negative.")
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, image: int | str) -> Signature:
+        """The signature of the image with this position or name."""
+        i = self.names.index(image) if isinstance(image, str) else range(len(self))[image]
+        tuples = slice(self.offsets[i], self.offsets[i + 1])
+        return Signature(self.points[tuples], self.weights[tuples])
+
+    def __repr__(self) -> str:
+        return f"Signatures of {len(self):,} images, {len(self.points) / len(self):.1f} tuples each"
+
+    def take(self, images: Sequence[int]) -> "Signatures":
+        """The signatures of the images at these positions."""
+        chosen = [self[i] for i in images]
+        return Signatures(
+            np.concatenate([signature.points for signature in chosen]),
+            np.concatenate([signature.weights for signature in chosen]),
+            np.cumsum([0, *(len(signature.weights) for signature in chosen)]),
+            [self.names[i] for i in images],
+            sources=self.sources[list(images)],
+            videos=[self.videos[i] for i in images],
+            times=self.times[list(images)],
+            parameters=self.parameters,
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the tuples, the same wherever the photos lie."""
+        return digest(self.points, self.weights, self.offsets)
+
+    @cached_property
+    def duplicates(self) -> int:
+        """How many images repeat an earlier one's tuples. No sketch can tell such images apart."""
+        return len(self) - len({hash(self[i].points.tobytes()) for i in range(len(self))})
+
+    def save(self, path: str | Path) -> None:
+        """Write the signatures as netCDF."""
+        import xarray as xr
+
+        arrays = {
+            "points": (("tuple", "axis"), self.points),
+            "weights": ("tuple", self.weights),
+            "offsets": ("boundary", self.offsets),
+            "names": ("image", np.array(self.names, dtype=object)),
+            "sources": ("image", self.sources),
+            "videos": ("image", np.array(self.videos, dtype=object)),
+            "times": ("image", self.times),
+        }
+        store.save(
+            xr.Dataset(arrays, attrs=store.provenance("signatures", self.parameters, self.fingerprint)), path
+        )
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Signatures":
+        """Read what `save` wrote."""
+        saved = store.load(path)
+        if saved.attrs.get("kind") != "signatures":
+            raise InputError(f"{path} does not hold signatures.")
+        arrays: dict[str, Any] = {str(name): array.values for name, array in saved.items()}
+        return cls(**arrays, parameters=json.loads(saved.attrs["parameters"]))
+
+
+def _frozen(values: ArrayLike, dtype: type) -> np.ndarray:
+    """A read-only copy, so that an index built on it cannot go stale."""
+    array: np.ndarray = np.array(values, dtype=dtype, order="C")
+    array.flags.writeable = False
+    return array
