@@ -20,6 +20,10 @@ _HOMES = {
     "search_color": "color.search",
     "score_images": "color.search",
     "simulate": "color.simulation",
+    "open_benchmark": "data.benchmark",
+    "search_edges": "edges.search",
+    "evaluate": "edges.evaluation",
+    "sweep_eoh": "edges.sweep",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,1 @@
+"""Search by line sketch: descriptors, retrieval and evaluation."""

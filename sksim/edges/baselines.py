@@ -1,0 +1,96 @@
+"""Methods that give each picture one vector and rank by cosine: the paper's EOH, HOG, and a user's own."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import skimage
+from PIL import Image
+
+from ..data.collection import Collection
+from ..data.errors import InputError
+from .eoh import HEIGHT, WIDTH, check_setting, edge_pixels, histograms, photo_edges
+from .methods import Scorer
+from .vectors import unit
+
+HOG_SIDE, HOG_CELL = 128, 16
+_FIT_PHOTOS = 500
+
+
+def eoh(photos: Collection, *, blocks: int = 8, bins: int = 8, orientation: str = "angle") -> Scorer:
+    """The paper's method. The options are those of `cell_histograms`."""
+    check_setting(blocks, bins, orientation)
+    describe = partial(histograms, blocks=blocks, bins=bins, orientation=orientation)
+    return _by_cosine(
+        describe(photo_edges(photos)), lambda sketches: describe(list(map(edge_pixels, sketches)))
+    )
+
+
+def hog(photos: Collection) -> Scorer:
+    """scikit-image's histogram of oriented gradients: 128×128 grey, 8×8 cells, 9 bins, blocks of 2×2 cells."""
+    key = ("hog", HOG_SIDE, HOG_CELL)
+    rows = photos.describe(partial(map, hog_vector), key=key, at_least=(HOG_SIDE, HOG_SIDE))
+    return _by_cosine(rows, lambda sketches: list(map(hog_vector, sketches)))
+
+
+def hog_vector(image: np.ndarray) -> np.ndarray:
+    """The descriptor of `hog` for one uint8 RGB picture."""
+    grey = Image.fromarray(image).convert("F").resize((HOG_SIDE, HOG_SIDE), Image.Resampling.BILINEAR)
+    return skimage.feature.hog(np.asarray(grey), pixels_per_cell=(HOG_CELL, HOG_CELL), cells_per_block=(2, 2))
+
+
+def chance(photos: Collection) -> Scorer:
+    """Gives every photo the same score, which leaves the order to the seeded breaking of ties."""
+    count = len(photos)
+    return lambda sketches: np.zeros((len(sketches), count), np.float32)
+
+
+def own_descriptor(photos: Collection, descriptor: Any) -> Scorer:
+    """Rank by a function of one picture, or by a scikit-learn transformer of many.
+
+    A copy of the transformer is fitted, without labels, on a seeded sample of up to 500 photos. Wrap one that
+    is fitted already in ``sklearn.frozen.FrozenEstimator``.
+    """
+    if hasattr(descriptor, "fit") and hasattr(descriptor, "transform") and not isinstance(descriptor, type):
+        from sklearn.base import clone
+
+        sample = np.random.default_rng(0).permutation(len(photos))[:_FIT_PHOTOS]
+        fitted = clone(descriptor, safe=False)
+        fitted.fit(np.stack([_resized(photos.read(i, at_least=(WIDTH, HEIGHT))) for i in sample]))
+        describe = partial(_describe, fitted.transform)
+    elif callable(descriptor) and not isinstance(descriptor, type):
+        describe = partial(_describe, partial(map, descriptor))
+    else:
+        raise InputError(f"A method is a name, a function or a scikit-learn transformer, not {descriptor!r}.")
+    rows = photos.describe(describe, key=None, at_least=(WIDTH, HEIGHT))
+    return _by_cosine(rows, describe)
+
+
+def _describe(transform: Callable, images: Iterable[np.ndarray]) -> list[np.ndarray]:
+    if not (batch := list(map(_resized, images))):
+        return []
+    found = transform(np.stack(batch))
+    found = found.toarray() if hasattr(found, "toarray") else getattr(found, "values", found)
+    rows = [np.asarray(row, np.float32).ravel() for row in found]
+    if len(rows) != len(batch) or not all(row.size and np.isfinite(row).all() for row in rows):
+        raise InputError("A descriptor must give one vector of finite numbers for each picture.")
+    return rows
+
+
+def _resized(image: np.ndarray) -> np.ndarray:
+    return np.asarray(Image.fromarray(image).resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR))
+
+
+def _by_cosine(rows: Any, describe: Callable[[Sequence[np.ndarray]], Any]) -> Scorer:
+    length = len(rows[0])
+
+    def matrix(vectors: Any) -> np.ndarray:
+        if other := {len(vector) for vector in vectors} - {length}:
+            raise InputError(
+                f"A descriptor must have one length, but it gave {length} and {other.pop()} numbers."
+            )
+        return unit(vectors)
+
+    photos = matrix(rows)
+    return lambda sketches: matrix(describe(sketches)) @ photos.T

@@ -1,0 +1,112 @@
+"""One interface to every way of ranking photos for a sketch."""
+
+import inspect
+import runpy
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..data.cache import digest
+from ..data.collection import Collection
+from ..data.errors import InputError, look_up, unknown
+
+Scorer = Callable[[Sequence[np.ndarray]], np.ndarray]
+
+# Each method is a function (photos, **options) -> Scorer, in a module that loads when it is first asked for.
+METHODS = {"best": "best", "deep": "deep", "eoh": "baselines", "hog": "baselines", "chance": "baselines"}
+_KEPT = 4  # indexes for each collection
+_built: "WeakKeyDictionary[Collection, dict[str, Index]]" = WeakKeyDictionary()
+
+
+class Index(NamedTuple):
+    """A collection made ready for search by one method. See `build_index`."""
+
+    score: Scorer  # sketches as `read_sketch` gives them -> (sketches, photos), the higher the better
+    parameters: dict[str, Any]
+    fingerprint: str
+
+
+def build_index(photos: Collection, method: Any = "best", **options: Any) -> Index:
+    """Make a collection ready for search. The indexes of named methods are kept for the next call.
+
+    Parameters
+    ----------
+    method
+        - "best": the best that needs no labels, training or download; see `sksim.edges.best.best`.
+        - "deep": the same, with the photos' graph from a pretrained model or from your ``embeddings``.
+        - "eoh" (``blocks``, ``bins``, ``orientation``), "hog" and "chance": the baselines.
+        - Your own descriptor, compared by cosine: a function from a uint8 (240, 320, 3) picture to a vector,
+          a scikit-learn transformer of (n, 240, 320, 3) arrays, or "file.py:name" for either.
+        - An `Index` built earlier, which saves describing the photos again with your own descriptor.
+    **options
+        The named method's own.
+
+    Examples
+    --------
+    >>> import sksim
+    >>> photos = sksim.open_collection(sksim.demo_folder() / "photos" / "star")
+    >>> build_index(photos, "eoh", blocks=4).parameters
+    {'method': 'eoh', 'blocks': 4, 'bins': 8, 'orientation': 'angle'}
+    """
+    if not isinstance(photos, Collection):
+        raise InputError(f"photos must be what open_collection gives, not {type(photos).__name__}.")
+    if isinstance(method, str) and ".py:" not in method:
+        return _named(photos, method, options)
+    if options:
+        raise InputError(f"Only a named method takes options, such as {next(iter(options))!r}.")
+    if isinstance(method, Index):
+        if method.fingerprint != photos.fingerprint:
+            raise InputError("This index was built for other photos.")
+        return method
+    from .baselines import own_descriptor
+
+    descriptor = _from_file(method) if isinstance(method, str) else method
+    name = getattr(descriptor, "__name__", type(descriptor).__name__)
+    return Index(own_descriptor(photos, descriptor), {"method": name}, photos.fingerprint)
+
+
+def _named(photos: Collection, method: str, options: dict[str, Any]) -> Index:
+    name = look_up("method", method, {name: name for name in METHODS})
+    build = getattr(import_module(f"{__package__}.{METHODS[name]}"), name)
+    defaults = {
+        key: each.default for key, each in inspect.signature(build).parameters.items() if key != "photos"
+    }
+    for option in options.keys() - defaults.keys():
+        raise (
+            unknown(f"option of {name}", option, defaults)
+            if defaults
+            else InputError(f"{name} has no options.")
+        )
+    parameters = {"method": name} | {key: _plain(value) for key, value in (defaults | options).items()}
+    kept, key = _built.setdefault(photos, {}), digest(parameters)
+    kept[key] = kept.pop(key, None) or Index(build(photos, **options), parameters, photos.fingerprint)
+    if len(kept) > _KEPT:
+        del kept[next(iter(kept))]
+    return kept[key]
+
+
+def _plain(value: Any) -> Any:
+    """An option as JSON can hold it; an array stands as its hash."""
+    if value is None or np.isscalar(value):
+        return np.asarray(value).item()
+    if isinstance(value, Path):
+        return str(value)
+    if (array := np.asarray(value)).dtype.kind not in "biuf":
+        raise InputError(
+            f"An option must be a number, a name or an array of numbers, not {type(value).__name__}."
+        )
+    return digest(array)
+
+
+def _from_file(reference: str) -> Any:
+    file, _, name = reference.rpartition(":")
+    if not (path := Path(file).expanduser()).is_file():
+        raise InputError(f"There is no file '{file}'.")
+    defined = runpy.run_path(str(path))
+    if name not in defined:
+        raise unknown(f"name in {file}", name, [key for key in defined if not key.startswith("_")])
+    return defined[name]

@@ -1,0 +1,48 @@
+"""The paper's protocol: half of the sketches and photos for choosing a setting, and half for testing it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.benchmark import Benchmark
+
+_SKETCHERS = 10  # Flickr15K's
+_FEWEST = 10
+
+
+class Halves(NamedTuple):
+    queries: np.ndarray  # "train", "test", or "" for a sketch that is in neither half
+    test_photos: np.ndarray  # booleans; the other photos are for training
+    how: str  # "by sketcher", "within each class", or "" where there are too few sketches
+
+
+def split_in_halves(bench: Benchmark, *, seed: int = 0) -> Halves:
+    """Halve the photos within each class, and the sketches by sketcher where all ten are there, else likewise.
+
+    A sketch takes part if its class has sketches and photos in both halves. Unless at least ten do, and at
+    least half of all, nothing is split.
+    """
+    rng = np.random.default_rng(seed)
+    classes = np.full(len(bench.photos), -1)
+    for number, members in enumerate(bench.members.values()):
+        classes[members] = number
+    test_photos = _every_other(classes, rng)
+
+    labels = np.array([query.label for query in bench.queries])
+    sketchers, sketcher = np.unique([query.sketcher for query in bench.queries], return_inverse=True)
+    if len(sketchers) >= _SKETCHERS:
+        how, test = "by sketcher", _every_other(np.zeros(len(sketchers)), rng)[sketcher]
+    else:
+        how, test = "within each class", _every_other(labels, rng)
+    usable = np.isin(labels, labels[test]) & np.isin(labels, labels[~test])
+    usable &= bench.relevant[:, test_photos].any(axis=1) & bench.relevant[:, ~test_photos].any(axis=1)
+    if usable.sum() < max(_FEWEST, len(labels) / 2):
+        how, usable = "", np.zeros_like(usable)
+    return Halves(np.where(usable, np.where(test, "test", "train"), ""), test_photos, how)
+
+
+def _every_other(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A random half of each group."""
+    chosen = np.zeros(len(groups), bool)
+    chosen[np.lexsort((rng.random(len(groups)), groups))[1::2]] = True
+    return chosen
