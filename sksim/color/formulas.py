@@ -15,10 +15,9 @@ from .index import Index, farthest_distances
 from .rankers import Matches, Ranker
 
 TILE = 128  # the loop takes distances in rows of this length, with one circle's figures for each column
-FIGURES = len(Matches._fields)
 
 _POINTER = numba.types.CPointer(numba.float32)
-_CALL = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3, ctypes.c_ssize_t)
+_CALL = ctypes.PYFUNCTYPE(None, *[ctypes.c_void_p] * 3, ctypes.c_ssize_t)
 _compiled: dict[bytes, Any] = {}
 _lock = threading.Lock()
 
@@ -50,20 +49,24 @@ def address_of(ranker: Ranker) -> int:
         return _compiled[key].address
 
 
+def none_matched(sums: np.ndarray) -> np.ndarray:
+    """Where float32 sums of a formula's values are −0.0."""
+    return sums.view(np.int32) == -(2**31)
+
+
 def apply(address: int, distances: np.ndarray, figures: np.ndarray) -> np.ndarray:
-    """What circles with (FIGURES, n) figures add at (..., n) distances."""
-    n = distances.shape[-1]
-    rows = distances.reshape(-1, n)
-    out = np.empty(rows.shape, np.float32)
-    for start in range(0, n, TILE):
-        columns = np.minimum(np.arange(start, start + TILE), n - 1)
-        tile = apply_tiled(address, rows[:, columns], figures[:, columns])
-        out[:, start : start + TILE] = tile[:, : n - start]
-    return out.reshape(distances.shape)
+    """What circles with the (figure, ...) figures add at each of the (rows, ...) distances."""
+    n = figures[0].size
+    columns = np.minimum(np.arange(-(-n // TILE) * TILE), n - 1).reshape(-1, TILE)
+    tiles = [
+        np.ascontiguousarray(a.reshape(len(a), n)[:, columns].swapaxes(0, 1)) for a in (distances, figures)
+    ]
+    out = np.hstack([apply_tiled(address, *tile) for tile in zip(*tiles, strict=True)])
+    return out[:, :n].reshape(distances.shape)
 
 
 def apply_tiled(address: int, distances: np.ndarray, figures: np.ndarray) -> np.ndarray:
-    """`apply` for (rows, TILE) distances and (FIGURES, TILE) figures."""
+    """`apply` for (rows, TILE) distances and (figure, TILE) figures."""
     distances, figures = (
         np.ascontiguousarray(distances, np.float32),
         np.ascontiguousarray(figures, np.float32),

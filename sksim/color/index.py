@@ -25,6 +25,8 @@ class Index(NamedTuple):
     shape: np.ndarray  # (5,), cells on each axis, in the order of _AXES
     block: int
     images: int
+    by_image: np.ndarray  # (T, 5), the same points in the order of the signatures
+    offsets: np.ndarray
 
 
 _built: weakref.WeakKeyDictionary[Signatures, dict[tuple, Index]] = weakref.WeakKeyDictionary()
@@ -44,20 +46,23 @@ def index_of(signatures: Signatures, scale: tuple[float, ...], block: int, shape
 
 
 def _build(signatures: Signatures, scale: np.ndarray, block: int, shape: np.ndarray) -> Index:
-    sample = signatures.points[:: len(signatures.points) // 50_000 + 1] * scale
+    by_image = signatures.points if (scale == 1).all() else signatures.points * scale
+    by_image.flags.writeable = False  # one type for numba to compile
+    sample = by_image[:: len(by_image) // 50_000 + 1]
     edges = np.full((5, shape.max() + 1), np.inf, np.float32)
     edges[:, 0] = -np.inf
     for row, (axis, cells) in enumerate(zip(_AXES, shape, strict=True)):
         edges[row, 1:cells] = np.quantile(sample[:, axis], np.arange(1, cells) / cells)
     points, owners = np.empty_like(signatures.points), np.empty(len(signatures.points), np.uint32)
     starts = np.zeros((-(-len(signatures) // block), shape.prod() + 1), np.uint32)
-    index = Index(points, owners, starts, edges, shape, block, len(signatures))
-    _sort_into(index, signatures.points, signatures.offsets, scale)
+    index = Index(points, owners, starts, edges, shape, block, len(signatures), by_image, signatures.offsets)
+    _sort_into(index)
     return index
 
 
 @kernel
-def _sort_into(index: Index, points: np.ndarray, offsets: np.ndarray, scale: np.ndarray) -> None:
+def _sort_into(index: Index) -> None:
+    points, offsets = index.by_image, index.offsets
     for b, starts in enumerate(index.starts):
         first, end = b * index.block, min((b + 1) * index.block, index.images)
         base = offsets[first]
@@ -65,7 +70,7 @@ def _sort_into(index: Index, points: np.ndarray, offsets: np.ndarray, scale: np.
         for t in range(len(cells)):
             for row, axis in enumerate(_AXES):
                 cells[t] *= index.shape[row]
-                cells[t] += _cell(index.edges, row, index.shape[row], points[base + t, axis] * scale[axis])
+                cells[t] += _cell(index.edges, row, index.shape[row], points[base + t, axis])
             starts[cells[t] + 1] += 1
         starts[0] = base
         starts[:] = np.cumsum(starts)
@@ -76,7 +81,7 @@ def _sort_into(index: Index, points: np.ndarray, offsets: np.ndarray, scale: np.
                 free[cells[t - base]] += 1
                 index.owners[place] = image - first
                 for axis in range(5):
-                    index.points[place, axis] = points[t, axis] * scale[axis]
+                    index.points[place, axis] = points[t, axis]
 
 
 @kernel
@@ -88,25 +93,38 @@ def _cell(edges: np.ndarray, row: int, cells: int, value: float) -> int:
 
 
 @kernel
-def runs_near(edges: np.ndarray, shape: np.ndarray, circles: np.ndarray, theta: float) -> np.ndarray:
-    """(first cell, end cell) rows that hold every tuple within θ of any of the (n, 5) circles."""
-    strips, across = shape[:4].prod(), shape[4]
-    runs, found = np.empty((strips, 2), np.uint32), 0
-    for strip in range(strips):
-        low, high = np.inf, -np.inf
-        for i in range(len(circles)):
-            room, rest = (theta * 1.0001) ** 2, strip  # a little wide, for float32 rounding
-            for row in range(3, -1, -1):
-                rest, cell = divmod(rest, shape[row])
-                value = circles[i, _AXES[row]]
-                room -= max(edges[row, cell] - value, value - edges[row, cell + 1], 0.0) ** 2
-            if room >= 0:
-                low, high = min(low, circles[i, 0] - np.sqrt(room)), max(high, circles[i, 0] + np.sqrt(room))
-        if low <= high:
-            runs[found, 0] = strip * across + _cell(edges, 4, across, low)
-            runs[found, 1] = strip * across + _cell(edges, 4, across, high) + 1
-            found += 1
-    return runs[:found]
+def runs_near(
+    edges: np.ndarray, shape: np.ndarray, groups: np.ndarray, theta: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The cells that hold every tuple within θ of any circle of a group, for (groups, n, 5) circles.
+
+    Group i needs the (first cell, end cell) rows ``runs[bounds[i]:bounds[i + 1]]``.
+    """
+    across, n = shape[4], groups.shape[1]
+    strips = [strip for strip in np.ndindex(shape[0], shape[1], shape[2], shape[3])]
+    runs, bounds = np.empty((len(groups) * len(strips), 2), np.uint32), np.zeros(len(groups) + 1, np.int64)
+    gaps = np.empty((4, shape[:4].max(), n))  # from each circle to each slab of cells, squared
+    for g, circles in enumerate(groups):
+        for row, cell, i in np.ndindex(gaps.shape):
+            value = circles[i, _AXES[row]]
+            gaps[row, cell, i] = max(edges[row, cell] - value, value - edges[row, cell + 1], 0.0) ** 2
+        found = bounds[g]
+        for strip, (p, q, r, s) in enumerate(strips):
+            low, high = np.inf, -np.inf
+            for i in range(n):
+                # The sphere is a little wide, for float32 rounding.
+                room = (theta * 1.0001) ** 2 - gaps[0, p, i] - gaps[1, q, i] - gaps[2, r, i] - gaps[3, s, i]
+                if room >= 0:
+                    low, high = (
+                        min(low, circles[i, 0] - np.sqrt(room)),
+                        max(high, circles[i, 0] + np.sqrt(room)),
+                    )
+            if low <= high:
+                runs[found, 0] = strip * across + _cell(edges, 4, across, low)
+                runs[found, 1] = strip * across + _cell(edges, 4, across, high) + 1
+                found += 1
+        bounds[g + 1] = found
+    return runs[: bounds[-1]], bounds
 
 
 @kernel
@@ -114,7 +132,7 @@ def nearest_distances(index: Index, circle: np.ndarray, theta: float, out: np.nd
     """Write each image's least distance to the circle, or infinity where that is over θ, to ``out``."""
     points, owners = index.points, index.owners
     x, y, lightness, a, b = circle[0], circle[1], circle[2], circle[3], circle[4]
-    runs = runs_near(index.edges, index.shape, circle.reshape(1, 5), theta)
+    runs, _ = runs_near(index.edges, index.shape, circle.reshape(1, 1, 5), theta)
     out[:] = np.inf
     for block, starts in enumerate(index.starts):
         least = out[block * index.block :]

@@ -38,7 +38,7 @@ def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.gep(rows, [args[1]])
 
 
-def _llvm(builder: Any, name: str, *args: Any) -> Any:
+def _llvm(builder: Any, name: str, *args: Any, **flags: Any) -> Any:
     kind = ir.FunctionType(FLOATS.vector, [FLOATS.vector] * len(args))
     return builder.call(
         cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32"), args
@@ -61,6 +61,16 @@ def store(_: Any, table: Any, row: Any, value: Any) -> tuple:
         builder.store(args[2], _row(context, builder, signature, args), align=4)
 
     return types.void(table, types.intp, Lanes(table.dtype)), emit
+
+
+@intrinsic
+def item(_: Any, table: Any, position: Any) -> tuple:
+    """``table.flat[position]`` without the look at strides and signs."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(builder.gep(context.make_array(table)(context, builder, args[0]).data, [args[1]]))
+
+    return table.dtype(table, types.intp), emit
 
 
 @intrinsic
@@ -147,4 +157,4 @@ _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.le, _comparing("<="), FLAGS)
 _define(operator.lt, _comparing("<"), FLAGS)
-_define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+_define(min, lambda builder, a, b: _llvm(builder, "minnum", a, b, fastmath=("nnan", "nsz")))

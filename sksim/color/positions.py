@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import counting
-from .formulas import FIGURES, TILE, address_of, apply, figures_of
+from .formulas import TILE, address_of, apply, figures_of, none_matched
 from .index import index_of, runs_near
 from .lanes import LANES
 from .rankers import Ranker
@@ -88,52 +88,53 @@ def _count(
     cap: int,
 ) -> np.ndarray:
     """`standings` for formulas that share one space, stacked."""
-    space, theta = rankers[0], rankers[0].theta or theta
+    space, theta = rankers[0], float(rankers[0].theta or theta)
     index = index_of(signatures, space.scale, BLOCK, GRID)
     used, nodes = sorted({c for sketch in sketches for c in sketch}), _prefixes(sketches)
     tree = np.array([(len(node) - 1, used.index(node[-1]), nodes.get(node[:-1], -1)) for node in nodes])
+    asked = [nodes[sketch] for sketch in sketches]
 
+    # The last group is filled up with copies of the last variation.
     variations = np.minimum(np.arange(-(-len(circles) // LANES) * LANES), len(circles) - 1).reshape(-1, LANES)
-    grouped = np.ascontiguousarray(space.prepared(circles[:, used])[variations].transpose(0, 2, 1, 3))
-    runs = [runs_near(index.edges, index.shape, group, theta) for group in grouped.reshape(-1, LANES, 5)]
-    in_lanes = np.ascontiguousarray(grouped.swapaxes(2, 3))
-    query = (index, in_lanes, np.concatenate(runs), np.cumsum([0, *map(len, runs)]), theta)
+    grouped = np.ascontiguousarray(space.prepared(circles[:, used])[variations].swapaxes(1, 2))
+    runs, bounds = runs_near(index.edges, index.shape, grouped.reshape(-1, LANES, 5), theta)
+    query = counting.Query(index, np.ascontiguousarray(grouped.swapaxes(2, 3)), runs, bounds, theta)
 
-    own_squared = counting.own_distances(
-        signatures[target].points * np.array(space.scale, np.float32), in_lanes
-    )
-    in_range = np.float32(theta * theta)
+    own_squared, in_range = counting.own_distances(query, target), np.float32(theta**2)
+    matched = own_squared <= in_range
     close = np.minimum(own_squared * np.float32(1.002) + np.float32(0.02), in_range)
-    nearest, matches, rivals = counting.survey(*query, close)
+    nearest, matches, rivals = counting.survey(query, close)
 
     figures = figures_of(index, grouped, sigmas[variations][:, None], theta, nearest, matches)
     formulas = np.array([address_of(ranker) for ranker in rankers])
-    matched = own_squared <= in_range
-    probes = np.stack([np.where(matched, np.sqrt(own_squared), np.inf), np.sqrt(close)]).reshape(2, -1)
-    own, farther = np.stack([apply(f, probes, figures.reshape(FIGURES, -1)) for f in formulas], 1).reshape(
-        2, len(rankers), *close.shape
-    )
+    probes = np.sqrt([np.where(matched, own_squared, np.inf), close])
+    own, farther = np.stack([apply(formula, probes, figures) for formula in formulas], axis=1)
     # An image that is farther than the target from every circle loses to it, provided that the formula has
     # fallen by then and that a miss is worse too. In a group where that is in doubt, every image is a rival.
     safe = ((farther < own) | (close == in_range)) & ((own > 0) | (theta == np.inf))
     rivals[(matched & ~safe).any(axis=(0, 2, 3))] = True
 
-    sums = np.full((len(tree) + 1, len(variations), len(rankers), LANES), -0.0, np.float32)
-    for s, (_, circle, parent) in enumerate(tree):
-        sums[s] = sums[parent] + own[:, :, circle].swapaxes(0, 1)
-    asked = [nodes[sketch] for sketch in sketches]
-    bars = np.full_like(sums[:-1], np.inf)
-    bars[asked] = np.where((sums == 0) & np.signbit(sums), np.inf, sums)[asked]
-    bars = np.ascontiguousarray(bars.transpose(1, 2, 0, 3))
-
+    bars = _bars(own, tree, asked)
+    tally = counting.Tally(bars, np.zeros(bars.shape, np.int32), np.zeros(bars.shape, np.int32), cap)
     tiles = np.ascontiguousarray(np.tile(figures.transpose(1, 2, 0, 3), TILE // LANES))
-    above, level = counting.count(*query, rivals, formulas, tiles, tree, bars, cap)
-    counts = np.where(bars < np.inf, [above, level - above], np.reshape([cap, 1], (2, 1, 1, 1, 1)))
-    return (
-        counts[:, :, :, asked]
-        .transpose(0, 2, 3, 1, 4)
-        .reshape(2, len(rankers), len(asked), -1)[..., : len(circles)]
-    )
+    counting.count(query, rivals, formulas, tiles, tree, tally)
+    counted = bars < np.inf
+    counts = np.stack([np.where(counted, tally.above, cap), np.where(counted, tally.level - tally.above, 1)])
+    by_variation = np.moveaxis(counts[:, :, :, asked], 1, 3).reshape(2, len(rankers), len(asked), -1)
+    return by_variation[..., : len(circles)]
+
+
+def _bars(own: np.ndarray, tree: np.ndarray, asked: list[int]) -> np.ndarray:
+    """The target's sums as (group, ranker, sketch, lane), from its values as (ranker, group, circle, lane).
+
+    They are added in the order in which `counting.count` adds, so that a duplicate ties exactly.
+    """
+    sums = np.full((len(tree) + 1, *own[:, :, 0].shape), -0.0, np.float32)
+    for s, (_, circle, parent) in enumerate(tree):
+        sums[s] = sums[parent] + own[:, :, circle]
+    bars = np.full_like(sums[:-1], np.inf)
+    bars[asked] = np.where(none_matched(sums), np.inf, sums)[asked]
+    return np.ascontiguousarray(bars.transpose(2, 1, 0, 3))
 
 
 def _prefixes(sketches: Sequence[Sketch]) -> dict[Sketch, int]:

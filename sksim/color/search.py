@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..data.errors import InputError, positive, whole_number
 from ..data.results import result_table
-from .formulas import TILE, address_of, apply_tiled, figures_of
+from .formulas import TILE, address_of, apply_tiled, figures_of, none_matched
 from .grid import THETA
 from .index import Index, index_of, nearest_distances
 from .rankers import Ranker, RankerLike, as_ranker
@@ -122,7 +122,7 @@ def retrieve(
     total = _added_by(index, circles[0], address, sigma, ranker.theta or theta)
     for circle in circles[1:]:
         total += _added_by(index, circle, address, sigma, ranker.theta or theta)
-    return np.where(total.view(np.int32) == -(2**31), -np.inf, total / len(circles))[: len(signatures)]
+    return np.where(none_matched(total), -np.inf, total / len(circles))[: len(signatures)]
 
 
 def _added_by(index: Index, circle: np.ndarray, address: int, sigma: float, theta: float) -> np.ndarray:
