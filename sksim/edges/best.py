@@ -1,18 +1,21 @@
 """The best pipeline that needs no labels, training or download."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial, reduce
 
 import numpy as np
 
+from ..data.cache import Arrays, cached_arrays
 from ..data.collection import Collection
 from . import pixels, shape
 from .diffusion import Views, diffuse, neighbour_graph
 from .methods import Scorer
-from .vectors import Whitening, unit
+from .vectors import Projection, crowding, unit, whitening
 
-_REVISION = 1  # part of the cache's keys: raise it with any change to what is measured on a photo
-_AXES, _SHRINKAGE = 112, 12.0
+_REVISION = 1  # part of the cache's keys: raise it with any change to the photos' descriptors or index
+_AXES, _SHRINKAGE = 112, 20.0
+_HANDICAP = 0.3
+_FEWEST_TO_DIFFUSE = 300  # in a smaller collection, a photo's nearest by looks seldom show the same thing
 
 # The looks of a photo, by which it is linked to others: each part's length and its weight in the similarity.
 _COLOURS = pixels.LIGHTS * pixels.HUES**2
@@ -37,6 +40,7 @@ def best(
     windows: bool = True,
     foreground: bool = True,
     whiten: bool = True,
+    hubs: bool = True,
     diffusion: bool = True,
 ) -> Scorer:
     """Match soft orientation histograms, then re-rank by diffusion. Each option is a step to leave out.
@@ -55,25 +59,38 @@ def best(
         Weigh down edges in regions that are connected to the photo's border.
     whiten
         Take off the collection's mean descriptor, and even out its main axes.
+    hubs
+        Mark down photos whose shape is close to that of many others: they fit any sketch fairly well.
     diffusion
-        Re-rank over the graph of photos that are alike in shape, colour and texture.
+        Re-rank over the graph of photos that are alike in shape, colour and texture, from 300 photos up.
     """
-    key = ("shapes", _REVISION, bool(strength), bool(foreground))
-    describe = partial(map, partial(describe_photo, strength=bool(strength), foreground=bool(foreground)))
-    rows = np.stack(photos.describe(describe, key=key, at_least=(pixels.SIDE, pixels.SIDE), dtype=np.float16))
-    tried = _shapes(rows)[:, : _WINDOWS if windows else 1].reshape(-1, shape.LENGTH)
-    project = Whitening(tried, _AXES, _SHRINKAGE, shape.MIRROR) if whiten else unit
-    index = project(tried).reshape(len(rows), -1, _AXES if whiten else shape.LENGTH).transpose(1, 0, 2).copy()
-    graph = neighbour_graph(lambda: _views(rows), (key, photos.fingerprint)) if diffusion else None
+    key = ("shapes", _REVISION, strength, foreground)
+
+    @cache
+    def rows() -> np.ndarray:
+        describe = partial(map, partial(describe_photo, strength=strength, foreground=foreground))
+        return np.stack(photos.describe(describe, key=key, at_least=(pixels.SIDE,) * 2, dtype=np.float16))
+
+    def build() -> Arrays:
+        shapes = _shapes(rows())[:, : _WINDOWS if windows else 1]
+        return _index(shapes, whiten) | {"fingerprint": np.array(photos.fingerprint)}
+
+    # The list of files names the index, as the fingerprint would cost a new collection a second decoding.
+    stored = cached_arrays("shape index", (key, windows, whiten, photos.files, photos.every), build)
+    if stored["fingerprint"] != photos.fingerprint:  # a file was out of reach then, or is now
+        stored = cached_arrays("shape index", (key, windows, whiten, photos.fingerprint), build)
+    project, index = Projection(stored["mean"], stored["matrix"]), stored["windows"].astype(np.float32)
+    handicap = _HANDICAP * stored["crowding"] if hubs else 0
+    graph = None
+    if diffusion and len(photos) >= _FEWEST_TO_DIFFUSE:
+        graph = neighbour_graph(lambda: _views(rows()), (key, photos.fingerprint))
+    rows.cache_clear()
 
     def score(sketches: Sequence[np.ndarray]) -> np.ndarray:
-        drawn = np.stack(
-            [shape.describe_sketch(each, crop=crop, strength=bool(strength)) for each in sketches]
-        )
-        scores = np.full((len(drawn), index.shape[1]), -np.inf, np.float32)
-        for view in map(project, [drawn, drawn[:, shape.MIRROR]] if mirror else [drawn]):
-            for window in index:
-                np.maximum(scores, view @ window.T, out=scores)
+        drawn = np.stack([shape.describe_sketch(each, crop=crop, strength=strength) for each in sketches])
+        views = project(np.vstack([drawn, drawn[:, shape.MIRROR]]) if mirror else drawn)
+        fits = reduce(np.maximum, (views @ window.T for window in index))
+        scores = fits.reshape(-1, len(drawn), fits.shape[1]).max(axis=0) - handicap
         return scores if graph is None else diffuse(graph, scores)
 
     return score
@@ -92,7 +109,8 @@ def describe_photo(image: np.ndarray, *, strength: bool = True, foreground: bool
     layout = small.reshape(3, 6, pixels.HALF // 6, 6, -1).mean(axis=(2, 4))
     layout = (layout + layout[..., ::-1])[..., :3]  # the same for a mirror image
     return np.concatenate(
-        [shape.describe_windows(votes, shape.windows_of(votes)), colours, textures, layout], axis=None
+        [shape.describe_windows(votes, shape.windows_of(votes, shape.BOXES)), colours, textures, layout],
+        axis=None,
     )
 
 
@@ -104,16 +122,25 @@ def _shapes(rows: np.ndarray) -> np.ndarray:
     return rows[:, : _WINDOWS * shape.LENGTH].reshape(len(rows), _WINDOWS, shape.LENGTH)
 
 
+def _index(shapes: np.ndarray, whiten: bool) -> Arrays:
+    project = Projection(np.zeros(shape.LENGTH, np.float32), np.eye(shape.LENGTH, dtype=np.float32))
+    if whiten:
+        project = whitening(shapes, _AXES, _SHRINKAGE, shape.MIRROR)
+    windows = [project(window) for window in shapes.swapaxes(0, 1)]
+    main = windows[min(1, len(windows) - 1)]
+    return project._asdict() | {"windows": np.array(windows, np.float16), "crowding": crowding(main)}
+
+
 def _views(rows: np.ndarray) -> Views:
     """The photos and their mirror images, as rows whose cosine is the weighted mean of the parts' cosines."""
     lengths, weights = zip(*_LOOKS.values(), strict=True)
     parts = np.split(rows[:, -sum(lengths) :], np.cumsum(lengths)[:-1], axis=1)
     looks = [
-        Whitening(part, _LOOK_AXES, _LOOK_SHRINKAGE)(part) * weight**0.5
+        whitening(part, _LOOK_AXES, _LOOK_SHRINKAGE)(part) * weight**0.5
         for part, weight in zip(parts, weights, strict=True)
     ]
     shapes = _shapes(rows)[:, : len(_SHAPE_WEIGHTS)]
-    project = Whitening(shapes[:, -1], 2 * _LOOK_AXES, _LOOK_SHRINKAGE, shape.MIRROR)
+    project = whitening(shapes[:, -1], 2 * _LOOK_AXES, _LOOK_SHRINKAGE, shape.MIRROR)
     return [
         unit(
             np.hstack(

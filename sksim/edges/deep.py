@@ -17,10 +17,10 @@ from ..data.errors import InputError, whole_number
 from .best import best
 from .diffusion import diffuse, neighbour_graph
 from .methods import Scorer
-from .vectors import Whitening, unit
+from .vectors import whitening, unit
 
 MODEL, SIZE = "facebook/dinov2-small", 112
-_AXES, _SHRINKAGE = 256, 3.0
+_AXES, _SHRINKAGE = 128, 10.0
 _ONE_AT_A_TIME = threading.Lock()  # PyTorch uses every core itself
 
 
@@ -46,7 +46,7 @@ def deep(
         )
     match = best(photos, diffusion=False)
     made_from = (digest(rows), _AXES, _SHRINKAGE)
-    graph = neighbour_graph(lambda: [Whitening(unit(rows), _AXES, _SHRINKAGE)(unit(rows))], made_from)
+    graph = neighbour_graph(lambda: [whitening(unit(rows), _AXES, _SHRINKAGE)(unit(rows))], made_from)
     return lambda sketches: diffuse(graph, match(sketches))
 
 

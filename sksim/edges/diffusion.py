@@ -8,31 +8,31 @@ from scipy import sparse
 from ..data.cache import Arrays, cached_arrays
 from ..data.jobs import run_jobs
 
-NEIGHBOURS = 30
-PHOTOS_A_NEIGHBOUR = 50  # a smaller collection gets fewer neighbours, and one below 50 photos none
-LEAST_SIMILARITY = 0.3
-SPREAD, STEPS = 0.95, 20
+NEIGHBOURS = 50  # for each photo; √(N / 2) in a collection of N < 5,000
+ONE_WAY = 0.02  # what a link weighs if only one of the two photos has the other among its nearest
+LEAST_SIMILARITY = 0.1
+STEPS = 20
 TEMPERATURE = 0.22  # in standard deviations of a sketch's scores
-PROTECTED = 10
+GAIN = 0.2  # for each standard deviation
+PROTECTED = 3
 
 Views = list[np.ndarray]  # unit rows, one a photo: the photos as they are, then any other view of them
 
 _BATCH = 256
+_FURTHEST = 80  # standard deviations: beyond this, the heat could overflow
 
 
 def neighbour_graph(views: Callable[[], Views], made_from: object) -> sparse.csr_array:
-    """The links between photos that are each among the other's nearest, normalised as D^-½ A D^-½.
+    """The links A between each photo and its nearest, normalised by their sums D as S = D^-½ A D^-½.
 
     ``views`` is called only if the cache has no graph for the JSON-like ``made_from``.
     """
-    found = cached_arrays(
-        "neighbours", (made_from, NEIGHBOURS, PHOTOS_A_NEIGHBOUR), lambda: _nearest(views())
-    )
+    found = cached_arrays("neighbours", (made_from, NEIGHBOURS), lambda: _nearest(views()))
     nearest, similarity = found["nearest"], found["similarity"]
     photos, k = nearest.shape
     weights = np.maximum(similarity.astype(float) - LEAST_SIMILARITY, 0) / np.sqrt(np.arange(1, k + 1))
     links = sparse.csr_array((weights.ravel(), nearest.ravel(), np.arange(photos + 1) * k), (photos, photos))
-    links = links.minimum(links.T)
+    links = links.minimum(links.T) + ONE_WAY * links.maximum(links.T)
     scale = sparse.diags_array(np.maximum(links.sum(axis=1), 1e-12) ** -0.5)
     return sparse.csr_array(scale @ links @ scale)
 
@@ -40,20 +40,24 @@ def neighbour_graph(views: Callable[[], Views], made_from: object) -> sparse.csr
 def diffuse(graph: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
     """New (sketches, photos) scores, in the same units.
 
-    With y = exp(score / t), t being `TEMPERATURE` standard deviations of the sketch's scores, the result is
-    t ln f for f = Σₙ (αS)ⁿ y, so a photo without links keeps its score. The photo that was r-th before, for r
-    up to `PROTECTED`, is then lifted to about the r²-th place if it fell further: a close match is never lost.
-    """
-    top = scores.max(axis=1, keepdims=True).astype(float)
-    unit = TEMPERATURE * scores.std(axis=1, keepdims=True, dtype=float) + 1e-12
-    seeds = heat = np.exp(np.maximum((scores - top) / unit, -600)).T.copy()
-    for _ in range(STEPS):
-        heat = seeds + SPREAD * (graph @ heat)
-    spread = top + unit * np.log(heat.T)
+    With z a sketch's standardised scores, each photo is a source of heat y = exp(z / `TEMPERATURE`), and
+    f ← y + exp(`GAIN` z) S f is repeated `STEPS` times. So heat fades on its way through photos that fit worse
+    than the average. The new score is `TEMPERATURE` ln f, scaled back, and a photo without links keeps its own.
 
-    ranks = np.arange(1, min(PROTECTED, scores.shape[1]) + 1)
-    closest = np.argsort(-scores, axis=1)[:, : len(ranks)]
-    bars = -np.sort(-spread, axis=1)[:, np.minimum(ranks**2, scores.shape[1]) - 1]
+    The photo that was r-th before, for r up to `PROTECTED`, then gets at least the r-th highest new score. It
+    stays among the first 2r − 1, and so a close match is never lost among the lookalikes of others.
+    """
+    mean = scores.mean(axis=1, keepdims=True, dtype=float)
+    deviation = scores.std(axis=1, keepdims=True, dtype=float) + 1e-12
+    z = np.clip((scores - mean) / deviation, -_FURTHEST, _FURTHEST).T.copy()
+    sources = heat = np.exp(z / TEMPERATURE)
+    gain = np.exp(GAIN * z)
+    for _ in range(STEPS):
+        heat = sources + gain * (graph @ heat)
+    spread = mean + deviation * TEMPERATURE * np.log(heat.T)
+
+    closest = np.argsort(-scores, axis=1)[:, :PROTECTED]
+    bars = -np.sort(-spread, axis=1)[:, :PROTECTED]
     own = np.take_along_axis(spread, closest, axis=1)
     np.put_along_axis(spread, closest, np.where(own < bars, bars + 1e-6, own), axis=1)
     return spread
@@ -68,7 +72,7 @@ def _nearest(views: Views) -> Arrays:
 
 def _nearest_to_batch(views: Views, start: int) -> tuple[np.ndarray, np.ndarray]:
     photos = views[0]
-    k = min(NEIGHBOURS, len(photos) // PHOTOS_A_NEIGHBOUR)
+    k = min(NEIGHBOURS, int((len(photos) / 2) ** 0.5))
     similarity = photos[start : start + _BATCH] @ photos.T
     for view in views[1:]:
         np.maximum(similarity, view[start : start + _BATCH] @ photos.T, out=similarity)

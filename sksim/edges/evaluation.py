@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ..data.benchmark import Benchmark
@@ -94,3 +95,10 @@ def mean_of(values: xr.DataArray, name: str) -> dict[str, xr.DataArray]:
     """The mean over the queries as ``name``, with its 95% interval as ``name_low`` and ``name_high``."""
     found = xr.apply_ufunc(mean_interval, values, input_core_dims=[["query"]], output_core_dims=[[], [], []])
     return dict(zip((name, f"{name}_low", f"{name}_high"), found, strict=True))
+
+
+def mean_table(values: xr.DataArray) -> pd.DataFrame:
+    """`mean_of` as a table of ``mean``, ``low``, ``high`` and the ``sketches`` that count, by the other dimensions."""
+    columns = dict(zip(("mean", "low", "high"), mean_of(values, "").values(), strict=True))
+    table = xr.Dataset(columns | {"sketches": values.count("query")}).reset_coords(drop=True)
+    return table.to_dataframe([dim for dim in values.dims if dim != "query"])

@@ -81,6 +81,9 @@ def _named(photos: Collection, method: str, options: dict[str, Any]) -> Index:
             if defaults
             else InputError(f"{name} has no options.")
         )
+    for option, value in options.items():
+        if isinstance(defaults[option], bool) and not isinstance(value, bool):
+            raise InputError(f"{option} must be True or False, not {value!r}.")
     parameters = {"method": name} | {key: _plain(value) for key, value in (defaults | options).items()}
     kept, key = _built.setdefault(photos, {}), digest(parameters)
     kept[key] = kept.pop(key, None) or Index(build(photos, **options), parameters, photos.fingerprint)

@@ -13,7 +13,8 @@ EVEN = np.ones((HALF, HALF), np.float32)
 
 # Besides the whole frame, a photo's windows are boxes around its edges: with the edges raised to this power,
 # this share of them is cut off at each side, and the box then grows by this share of its size at each side.
-BOXES = ((2.0, 0.05, 0.1), (2.0, 0.02, 0.05), (2.0, 0.15, 0.2), (4.0, 0.05, 0.1))
+BOXES = np.array([(2, 0.05, 0.1), (2, 0.02, 0.05), (2, 0.15, 0.2), (4, 0.05, 0.1)])
+_SKETCH_BOX = np.array([(1, 0.03, 0.07)])
 _SMALLEST = 0.2  # of the frame
 _CLUTTER = 0.25  # the share of a cell's mean that is taken off: edges in all directions say little of shape
 _ASPECT = 0.25  # a sketch is stretched toward a square, keeping this power of its aspect ratio
@@ -22,11 +23,12 @@ _INK = 0.25  # of the darkest stroke; what is fainter does not move the crop
 
 
 @kernel(fastmath=True)
-def windows_of(votes: np.ndarray) -> np.ndarray:
-    """(1 + len(BOXES), 2, 2): each window's (top, bottom) and (left, right), as fractions of the frame."""
-    windows = np.zeros((1 + len(BOXES), 2, 2))
+def windows_of(votes: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """The frame, then each of the boxes: its (top, bottom) and (left, right) as fractions of the frame."""
+    windows = np.zeros((1 + len(boxes), 2, 2))
     windows[0, :, 1] = 1
-    for number, (power, cut, growth) in enumerate(BOXES):
+    for number in range(len(boxes)):
+        power, cut, growth = boxes[number]
         profiles = np.full((2, MAP), 1e-12)
         for y in range(MAP):
             for x in range(MAP):
@@ -88,7 +90,8 @@ def _cells(span: np.ndarray) -> np.ndarray:
 def describe_sketch(sketch: np.ndarray, *, crop: bool = True, strength: bool = True) -> np.ndarray:
     """The (LENGTH,) descriptor of a sketch as `read_sketch` gives it."""
     votes = orientation_map(ink_plane(sketch, crop=crop)[None], EVEN, strength)
-    return describe_windows(votes, windows_of(votes)[:1])[0]
+    frame, box = describe_windows(votes, windows_of(votes, _SKETCH_BOX))
+    return box if crop else frame
 
 
 def ink_plane(sketch: np.ndarray, *, crop: bool = True) -> np.ndarray:

@@ -1,8 +1,11 @@
 """Descriptors as rows of a matrix."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-_SAMPLE = 12_000  # rows are enough to estimate a covariance
+_SAMPLE = 5000  # photos are enough to estimate a covariance
+_REFERENCES, _CLOSEST = 1500, 0.02
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
@@ -11,38 +14,56 @@ def unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.maximum(np.sqrt(np.einsum("...i,...i", rows, rows)), np.float32(1e-20))[..., None]
 
 
-class Whitening:
-    """Centres rows, keeps their main axes, and evens out the variance along those a little.
+def crowding(rows: np.ndarray) -> np.ndarray:
+    """Each unit row's mean cosine with the closest 2% of a seeded sample of the rows; for a row of zeros, 1."""
+    references = _sample(rows, _REFERENCES)
+    k = max(int(len(references) * _CLOSEST), 1)
+    means = [np.partition(batch @ references.T, -k, axis=1)[:, -k:].mean(axis=1) for batch in _batches(rows)]
+    return np.where(rows.any(axis=1), np.concatenate(means), 1)
+
+
+class Projection(NamedTuple):
+    """Centres rows, turns them onto fewer axes, and scales them to length 1. A row of zeros stays zero."""
+
+    mean: np.ndarray
+    matrix: np.ndarray
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        batches = (batch.astype(np.float32) for batch in _batches(rows))
+        return np.concatenate(
+            [unit((each - self.mean) @ self.matrix) * each.any(axis=1)[:, None] for each in batches]
+        )
+
+
+def whitening(rows: np.ndarray, axes: int, shrinkage: float, mirror: np.ndarray | None = None) -> Projection:
+    """The projection onto the main axes of ``rows`` that evens out the variance along them a little.
 
     What nearly all photos have, such as a horizon, then counts for less than what sets one apart.
 
     Parameters
     ----------
-    rows
-        The collection's descriptors.
+    rows : (photos, length) or (photos, windows, length)
     shrinkage
         Added to each axis's variance, in units of the mean variance. The higher, the less is evened out.
     mirror
         The order of the columns in a mirror image. Both views then count alike.
     """
+    sample = _sample(rows, _SAMPLE).astype(np.float32).reshape(-1, rows.shape[-1])
+    mean = sample.mean(axis=0)
+    if mirror is not None:
+        mean = (mean + mean[mirror]) / 2
+    sample -= mean
+    scatter = sample.T @ sample
+    if mirror is not None:
+        scatter = scatter + scatter[np.ix_(mirror, mirror)]
+    variance, directions = np.linalg.eigh(scatter)
+    scale = (np.maximum(variance, 0) + shrinkage * variance.mean() + 1e-9) ** -0.5
+    return Projection(mean, np.ascontiguousarray((directions * scale / scale.max())[:, -axes:]))
 
-    def __init__(
-        self, rows: np.ndarray, axes: int, shrinkage: float, mirror: np.ndarray | None = None
-    ) -> None:
-        chosen = np.random.default_rng(0).permutation(len(rows))[:_SAMPLE]
-        sample = rows[chosen].astype(np.float32)
-        self.mean = sample.mean(axis=0)
-        if mirror is not None:
-            self.mean = (self.mean + self.mean[mirror]) / 2
-        sample -= self.mean
-        scatter = sample.T @ sample
-        if mirror is not None:
-            scatter = scatter + scatter[np.ix_(mirror, mirror)]
-        variance, directions = np.linalg.eigh(scatter.astype(float))
-        scale = (np.maximum(variance, 0) + shrinkage * variance.mean() + 1e-9) ** -0.5
-        self.matrix = np.ascontiguousarray((directions * scale / scale.max())[:, -axes:], np.float32)
 
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
-        """Unit rows on the kept axes. A row of zeros, which describes nothing, stays zero."""
-        rows = np.asarray(rows, np.float32)
-        return unit((rows - self.mean) @ self.matrix) * rows.any(axis=-1, keepdims=True)
+def _sample(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[np.random.default_rng(0).permutation(len(rows))[:most]]
+
+
+def _batches(rows: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(rows, -(-len(rows) // 512))
