@@ -20,15 +20,21 @@ FORMAT_VERSION = 1
 _LIBRARIES = ("numpy", "numba", "scipy", "pillow", "scikit-image", "scikit-learn", "xarray")
 
 
+def versions() -> dict[str, str]:
+    """The versions of what computes the numbers."""
+    return {"sksim": __version__, "python": platform.python_version()} | {
+        name: version(name) for name in _LIBRARIES
+    }
+
+
 def provenance(kind: str, parameters: dict[str, Any], fingerprint: str) -> dict[str, Any]:
     """The attributes of a result: what it is, how it was made, and from which data."""
-    versions = {"sksim": __version__, "python": platform.python_version()}
     return {
         "format_version": FORMAT_VERSION,
         "kind": kind,
         "parameters": json.dumps(parameters),
         "fingerprint": fingerprint,
-        "versions": json.dumps(versions | {name: version(name) for name in _LIBRARIES}),
+        "versions": json.dumps(versions()),
     }
 
 

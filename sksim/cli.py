@@ -1,0 +1,106 @@
+"""The ``sksim`` command. Each command imports what it needs when it runs, so that help is instant."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import sksim
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise
+        except (sksim.InputError, OSError) as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(sksim.__version__)
+def main() -> None:
+    """Study image search by colour sketch and by line sketch."""
+
+
+@main.command()
+@click.argument("study_file", required=False, metavar="[STUDY.yaml]")
+@click.option(
+    "--photos", multiple=True, metavar="DIR", help="Photos and videos for the colour study. Repeatable."
+)
+@click.option("--benchmark", metavar="DIR", help="Photos and sketches with classes, for both studies.")
+@click.option(
+    "--sketches", multiple=True, metavar="DIR", help="Other sketches, as <class>/*.png. Repeatable."
+)
+@click.option("--out", metavar="DIR", help="Where to write.  [default: reports/<name of the data>]")
+@click.option(
+    "--publish", is_flag=True, help="Write reports fit to share: no pictures, scripts or local paths."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Extract and simulate on this Dask scheduler's workers.")
+@click.option("-p", "pairs", type=(str, str), multiple=True, metavar="NAME VALUE", help="Set any parameter.")
+def run(study_file: str | None, pairs: tuple[tuple[str, str], ...], **flags: Any) -> None:
+    """Run the notebooks and write HTML reports. With no data given, run the generated demo.
+
+    Flags win over the study file.
+    """
+    from .study.parameters import by_name
+    from .study.run import run_study
+    from .study.study_file import read_study
+
+    given = {name: value for name, value in flags.items() if value not in (None, (), False)}
+    click.echo(run_study((read_study(study_file) if study_file else {}) | by_name(dict(pairs)) | given))
+
+
+@main.command()
+@click.argument("folder", metavar="DIR")
+@click.argument("sketch", required=False, metavar="[SKETCH.png]")
+@click.option(
+    "--circle", "circles", multiple=True, metavar="X,Y,COLOR", help="Such as 0.5,0.2,blue. Repeatable."
+)
+@click.option("--top-k", default=20, show_default=True, help="How many results to list.")
+@click.option("--method", help="For a line sketch: best (the default), deep, eoh or hog.")
+@click.option("--ranker", help="For circles: the ranker's name.")
+def search(
+    folder: str, sketch: str | None, circles: tuple[str, ...], top_k: int, method: str, ranker: str
+) -> None:
+    """List the photos under DIR that best fit a line sketch or some coloured circles.
+
+    X and Y are fractions from the top left.
+    """
+    if bool(sketch) == bool(circles):
+        raise click.UsageError("Give either a sketch file or --circle.")
+    if (sketch and ranker) or (circles and method):
+        raise click.UsageError("--method goes with a sketch file, and --ranker with --circle.")
+    photos = sksim.open_collection(folder)
+    if sketch:
+        found = sksim.search_edges(photos, sketch, top_k=top_k, **({"method": method} if method else {}))
+    else:
+        from .color.rankers import as_ranker
+        from .color.space import to_points
+
+        drawn = [circle.split(",", 2) for circle in circles]
+        options = {"ranker": as_ranker(ranker)} if ranker else {}
+        to_points(drawn)  # refuses a bad circle before the photos are read
+        found = sksim.search_color(sksim.extract_signatures(photos), drawn, top_k=top_k, **options)
+    for rank, name, score in found[["name", "score"]].itertuples():
+        click.echo(f"{rank}\t{score:.4f}\t{_printable(name)}")
+    if found.empty:
+        click.echo("No photo matches.", err=True)
+    for name, reason in photos.skipped.items():
+        click.echo(f"Skipped {_printable(name)}: {reason}", err=True)
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+def init(folder: Path) -> None:
+    """Copy the notebooks into DIR, to edit. Run them with `sksim run -p notebooks DIR`."""
+    from .study.execution import copy_notebooks
+
+    for path in copy_notebooks(folder.expanduser()):
+        click.echo(path)
+
+
+def _printable(name: str) -> str:
+    """A file name that cannot break a line or steer the terminal."""
+    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in name)

@@ -1,0 +1,1 @@
+"""Study parameters, running the notebooks with papermill, and their HTML reports."""
