@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -21,3 +22,12 @@ def small_demo(_private_cache):
     import sksim
 
     return sksim.demo_folder(scenes=240, sketches=24)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """Chromium's path. Without it the browser tests are skipped, except in CI."""
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    return path

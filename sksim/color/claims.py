@@ -26,7 +26,7 @@ Cell = Callable[[str, float, int], np.ndarray]
 
 def _error_lowers(s: Cell) -> Contrasts:
     return {
-        f"{a}: σ = {lo:g} − σ = {hi:g}": s(a, lo, 1) - s(a, hi, 1)
+        f"{a}'s drop from σ = {lo:g} to {hi:g}": s(a, lo, 1) - s(a, hi, 1)
         for a in BASIC
         for lo, hi in pairwise(SIGMAS)
     }
@@ -44,7 +44,7 @@ def _center_at_low_error(s: Cell) -> Contrasts:
 def _robustness(s: Cell) -> Contrasts:
     drop = {a: s(a, 1, 1) - s(a, 16, 1) for a in BASIC}
     drops = {
-        f"{a}'s drop − CenSat's, from σ = 1 to 16": drop[a] - drop["CenSat"] for a in BASIC if a != "CenSat"
+        f"{a}'s drop from σ = 1 to 16 minus CenSat's": drop[a] - drop["CenSat"] for a in BASIC if a != "CenSat"
     }
     return drops | {
         f"Saturated − Random at σ = {x}": s("Saturated", x, 1) - s("Random", x, 1) for x in (8, 16)
@@ -58,14 +58,14 @@ def _center_with_two(s: Cell) -> Contrasts:
 
 def _two_like_one(s: Cell) -> Contrasts:
     differences = pd.DataFrame([s(a, 8, 2) - s(a, 4, 1) for a in BASIC])
-    return {"two circles at σ = 8 − one at σ = 4": differences.mean().to_numpy()}
+    return {"two circles at σ = 8 minus one at σ = 4": differences.mean().to_numpy()}
 
 
 def _circles_help(s: Cell) -> Contrasts:
     gain = {(a, x, k): s(a, x, k + 1) - s(a, x, k) for a in FIVE for x in (8, 16) for k in (1, 2, 3)}
-    each = {f"{a} at σ = {x}: {k + 1} circles − {k}": values for (a, x, k), values in gain.items()}
+    each = {f"{a}'s gain from circle {k + 1} at σ = {x}": values for (a, x, k), values in gain.items()}
     return each | {
-        f"{a}: the second circle's gain at σ = 8 − at 16": gain[a, 8, 1] - gain[a, 16, 1] for a in FIVE
+        f"{a}'s gain from the second circle at σ = 8 minus that at 16": gain[a, 8, 1] - gain[a, 16, 1] for a in FIVE
     }
 
 
@@ -73,9 +73,9 @@ def _saturated_fades(s: Cell) -> Contrasts:
     found = {}
     for x in (8, 16):
         lead = [s("Saturated", x, k) - s("Random", x, k) for k in (1, 4)]
-        found[f"Saturated's lead over Random at σ = {x}: one circle − four"] = lead[0] - lead[1]
+        found[f"Saturated's loss against Random from one circle to four at σ = {x}"] = lead[0] - lead[1]
         found |= {
-            f"{a} − Saturated at σ = {x}, four circles": s(a, x, 4) - s("Saturated", x, 4)
+            f"{a} − Saturated with four circles at σ = {x}": s(a, x, 4) - s("Saturated", x, 4)
             for a in ("Random", "Center")
         }
     return found

@@ -28,6 +28,7 @@ class _ThisPython(AsyncKernelManager):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+        self.transport_encryption = "auto"  # else other users of the machine could read the outputs
 
 
 def copy_notebooks(folder: Path) -> list[Path]:

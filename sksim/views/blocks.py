@@ -62,10 +62,16 @@ def skipped_files(skipped: Mapping[str, str]) -> None:
 
 
 def _paragraph(lead: str, text: str) -> str:
-    return f"<p>{f'<strong>{escape(lead)}</strong> ' if lead else ''}{escape(text)}</p>"
+    bold = f"<strong>{_html(lead)}</strong> " if lead else ""
+    return f"<p>{bold}{_html(text)}</p>"
+
+
+def _html(text: str) -> str:
+    """Text with its line breaks, and with none inside "σ = 8"."""
+    return escape(text).replace(" = ", "&nbsp;=&nbsp;").replace("\n", "<br>")
 
 
 def _text(value: Any, digits: int) -> str:
     if isinstance(value, float):
         return "–" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
-    return escape(" ".join(map(str, value)) if isinstance(value, tuple) else str(value))
+    return _html(" ".join(map(str, value)) if isinstance(value, tuple) else str(value))

@@ -54,7 +54,7 @@ def effect_of_error(cube: xr.Dataset, *, n_circles: int = 1, ranker: str = "idf"
     """The paper's Figure 2, left: each strategy's score at each σ."""
     k, chosen = nearest(cube, "n_circles", n_circles), nearest(cube, "ranker", ranker)
     frame = cells(cube, n_circles=k, ranker=chosen)
-    colors = alt.Scale(scheme=alt.SchemeParams("viridis", extent=[0, 0.85]))
+    colors = alt.Scale(scheme=alt.SchemeParams("viridis", extent=[0, 0.85]), domain=sorted(set(frame.sigma)))
     detail = f"{_circles(k)}, ranker {chosen}, with 95% intervals."
     return _dots(frame, "sigma:N", "Error σ", colors, step=30).properties(
         title=title(cube, "Score by strategy and user error", detail)
@@ -112,9 +112,9 @@ def whole_cube(cube: xr.Dataset) -> alt.FacetChart:
         tooltip=_TOOLTIP,
     )
     heat = base.mark_rect().encode(
-        alt.Color("score:Q", title="Score").scale(domain=[0, 1]).legend(orient="bottom")
+        alt.Color("score:Q", title="Score").scale(domain=[0, 1], scheme="blues").legend(orient="bottom")
     )
-    ink = alt.condition("datum.score > 0.6", alt.value("black"), alt.value("white"))
+    ink = alt.condition("datum.score > 0.6", alt.value("white"), alt.value("black"))
     labels = base.mark_text(fontSize=11).encode(alt.Text("score:Q", format=".2f"), color=ink)
     return (
         (heat + labels)
@@ -127,31 +127,34 @@ def whole_cube(cube: xr.Dataset) -> alt.FacetChart:
     )
 
 
-def claim_effects(contrasts: pd.DataFrame) -> alt.LayerChart:
-    """Each contrast of `sksim.color.claims.judge_claims`, with its interval and outcome."""
-    frame = contrasts.assign(place=contrasts.groupby("claim").effect.rank(method="first"))
-    frame = frame.assign(place=(frame.place - 0.5) / frame.groupby("claim").place.transform("max")).round(5)
+def claim_effects(contrasts: pd.DataFrame) -> alt.FacetChart:
+    """Each contrast of `sksim.judge_claims`, with its interval and outcome, in a panel for each claim."""
+    by_claim = contrasts.groupby("claim").effect
+    place = (by_claim.rank(method="first") - 0.5) / by_claim.transform("size")
+    frame = contrasts.assign(place=place, claim="Claim " + contrasts.claim.astype(str)).round(5)
     outcomes = ["shown", "unclear", "shown false"]
-    base = alt.Chart(frame, width=600, height=alt.Step(62)).encode(
-        alt.Y("claim:O", title="Claim").scale(paddingInner=0.25).axis(grid=True, tickBand="extent"),
-        alt.YOffset("place:Q").scale(domain=[0, 1]),
-        alt.Color("outcome:N", title="Contrast").scale(
-            domain=outcomes, range=[COLORS[0], "#8a8a8a", COLORS[1]]
-        ),
+    base = alt.Chart(frame, width=170, height=160)
+    marks = base.encode(
+        alt.Y("place:Q", axis=None).scale(domain=[0, 1]),
+        alt.Color("outcome:N", title="Contrast")
+        .scale(domain=outcomes, range=[COLORS[0], "#8a8a8a", COLORS[1]])
+        .legend(orient="bottom"),
     )
-    points = base.mark_point(filled=True, size=30, opacity=1).encode(
-        alt.X(
-            "effect:Q", title="Difference in score (right of 0 is as claimed; claim 7 asks for −0.1 to 0.1)"
-        ),
+    points = marks.mark_point(filled=True, size=26, opacity=1).encode(
+        alt.X("effect:Q", title="Difference in score").axis(tickCount=4),
         alt.Shape("outcome:N", title="Contrast").scale(domain=outcomes, range=SHAPES),
         tooltip=["contrast", "effect", "low", "high", alt.Tooltip("p_holm", format=".2g"), "targets"],
     )
-    zero = alt.Chart().mark_rule(color="#444").encode(x=alt.datum(0))
-    subtitle = (
-        "Paired differences with 95% intervals. The outcome is after Holm's correction within the claim."
-    )
-    return alt.layer(base.mark_rule().encode(x="low:Q", x2="high:Q"), points, zero).properties(
-        title=alt.Title("The effects behind each verdict", subtitle=subtitle)
+    zero = base.mark_rule(color="#444").encode(x=alt.datum(0))
+    subtitle = [
+        "Paired differences with 95% intervals, in order of size. Each panel has its own scale.",
+        "Right of 0 is as the paper claims, except that claim 7 asks for −0.1 to 0.1.",
+    ]
+    return (
+        alt.layer(zero, marks.mark_rule().encode(x="low:Q", x2="high:Q"), points)
+        .facet(alt.Facet("claim:N", title=None), columns=4, spacing=30)
+        .resolve_scale(x="independent")
+        .properties(title=alt.Title("The effects behind each verdict", subtitle=subtitle))
     )
 
 
@@ -169,7 +172,7 @@ def _dots(
         opacity=alt.condition(pick, alt.value(1), alt.value(0.12)),
     )
     points = base.mark_point(filled=True, size=55).encode(
-        alt.X("score:Q", title=_SCORE, scale=alt.Scale(domain=[0, 1]) if zero else alt.Scale(zero=False)),
+        alt.X("score:Q", title=_SCORE, axis=alt.Axis(tickCount=8), scale=alt.Scale(domain=[0, 1]) if zero else alt.Scale(zero=False)),
         alt.Shape(series, title=legend).scale(domain=colors.domain, range=SHAPES),
         tooltip=_TOOLTIP,
     )

@@ -25,7 +25,7 @@ def draw(
     drawn = [(x * page.width, y * page.height, colour) for x, y, colour in to_circles(circles)]
     if signature is not None:
         tuples = [(x * page.width, y * page.height, colour) for x, y, colour in to_circles(signature.points)]
-        radii = np.sqrt(signature.weights / signature.weights.sum()) * 75 * _ZOOM
+        radii = np.sqrt(signature.weights / signature.weights.sum()) * 95 * _ZOOM
         for i in np.argsort(-radii):
             matched = i in (links or {}).values()
             pen.circle(
@@ -61,7 +61,7 @@ def example(
             (draw(signature, circles, links), f"Each circle and its nearest tuple, at distances {distances}"),
         ],
         title="From a photo to a sketch (the paper's Figure 1)",
-        width=212,
+        width=330,
     )
     found = search_color(signatures, to_circles(circles), top_k=6, ranker="idf", sigma=sigma)
     place = (

@@ -72,7 +72,7 @@ def on_circles(
         steps = ", ".join(
             f"{score:.2f} with {k}" for k, score in rows.groupby("n_circles").score.mean().items()
         )
-        sentences.append(f"At σ = {sigma:g} these strategies average {steps}.")
+        sentences.append(f"At σ = {sigma:g} these strategies average {steps} circles.")
     return " ".join(sentences)
 
 
@@ -121,7 +121,7 @@ def on_claims(cube: xr.Dataset, verdicts: pd.DataFrame) -> tuple[str, str]:
     lists = {
         label: "; ".join(f"({n}) {text}" for n, text in group.items()) for label, group in groups.items()
     }
-    return lead, " ".join(f"{label}: {text}." for label, text in lists.items() if text)
+    return lead, "".join(f"\n{label}: {text}." for label, text in lists.items() if text)
 
 
 def on_contrasts(contrasts: pd.DataFrame) -> str:

@@ -1,0 +1,42 @@
+# micromamba create -f environment.yml && micromamba activate sksim && pip install --no-deps -e .
+name: sksim
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - altair>=6
+  - anywidget
+  - click
+  - filelock>=3.14
+  - h5netcdf
+  - h5py
+  - jinja2
+  - jupyterlab>=4
+  - nbconvert-core
+  - numba>=0.61
+  - numpy>=2
+  - pandas
+  - papermill
+  - pillow>=11.3
+  - pillow-heif
+  - platformdirs
+  - pydantic>=2
+  - pyyaml
+  - scikit-image
+  - scikit-learn
+  - scipy
+  - tqdm
+  - vl-convert-python<2.0.0a0
+  - xarray>=2025.9
+  # The video and cluster extras, and the tests
+  - av
+  - distributed
+  - mypy
+  - pytest
+  - python-build
+  - ruff
+  - pip:
+      - ir-measures
+      - playwright
