@@ -5,7 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from ..stats import estimate
-from .evaluation import mean_table
+from .evaluation import mean_table, stacked
 from .paper import TABLE_1
 
 READINGS = {
@@ -33,7 +33,7 @@ def train_and_test(sweep: xr.Dataset) -> pd.DataFrame:
         return pd.DataFrame()
     chosen = train.mean("query").argmax(...)
     parts = {"training half": train, "test half": test, "all sketches and photos": by_setting(sweep)}
-    values = xr.concat([part.isel(chosen) for part in parts.values()], pd.Index(list(parts), name="data"))
+    values = stacked({name: part.isel(chosen) for name, part in parts.items()}, "data")
     return mean_table(values).assign(blocks=values.blocks.item(), bins=values.bins.item())
 
 

@@ -14,9 +14,10 @@ import xarray as xr
 
 from ..data.benchmark import Benchmark
 from ..data.collection import Collection
+from ..data.errors import unknown
 from ..data.store import parameters_of, provenance
 from ..stats import estimate, holm
-from .evaluation import Result, evaluate
+from .evaluation import Result, evaluate, stacked
 from .methods import build_index
 from .search import search_edges
 from .sketch import read_sketch
@@ -26,12 +27,12 @@ Methods = Mapping[str, Any]  # a label for each method, or for a dict of `evalua
 # The options of `best`, in the order in which they are added.
 STEPS = {
     "strength": "edge strength",
-    "crop": "sketch cropped to its ink",
+    "crop": "cropping",
     "mirror": "mirror matching",
-    "windows": "windows of the photo",
-    "foreground": "foreground over background",
+    "windows": "windows",
+    "foreground": "foreground",
     "whiten": "whitening",
-    "hubs": "hubs marked down",
+    "hubs": "hub handicap",
     "diffusion": "diffusion",
 }
 BUILD_UP = {
@@ -45,7 +46,7 @@ _TIMED_PHOTOS, _TIMED_SKETCHES = 500, 9
 
 
 def compare(bench: Benchmark, methods: Methods, *, seed: int = 0) -> Result:
-    """`evaluate` for each method, joined along a dimension ``method``.
+    """`evaluate` for each method, joined along a dimension ``system`` (in ``sel``, "method" is taken).
 
     Examples
     --------
@@ -55,7 +56,7 @@ def compare(bench: Benchmark, methods: Methods, *, seed: int = 0) -> Result:
     (2, 120)
     """
     results = {label: evaluate(bench, seed=seed, **arguments_of(method)) for label, method in methods.items()}
-    joined = xr.concat(results.values(), pd.Index(list(results), name="method"), data_vars="all")
+    joined = stacked(results, "system")
     parameters = {label: parameters_of(result) for label, result in results.items()}
     return Result(joined.data_vars, attrs=provenance("comparison", parameters, bench.fingerprint))
 
@@ -65,29 +66,34 @@ def arguments_of(method: Any) -> dict[str, Any]:
     return dict(method) if isinstance(method, Mapping) else {"method": method}
 
 
-def paired_tests(result: xr.Dataset, pairs: Iterable[tuple[str, str]] | None = None) -> pd.DataFrame:
+def paired_tests(result: xr.Dataset, *, baseline: str | None = None, in_turn: bool = False) -> pd.DataFrame:
     """Tests of the difference in AP on the same sketches.
 
     Parameters
     ----------
-    pairs
-        (baseline, method) labels. By default each method is set against the one before it.
+    baseline
+        Set every other method against this one.
+    in_turn
+        Set each method against the one before it.
 
     Returns
     -------
     For each pair: the mean ``difference`` with its 95% interval, the two-sided ``p`` after Holm's correction
     over all the pairs, and the sketches on which the method ``wins``, ``ties`` and ``loses``.
     """
-    labels = pd.DataFrame(
-        pairwise(result.method.values) if pairs is None else pairs, columns=["baseline", "method"]
-    )
-    gains = (
-        result.ap.sel(method=list(labels.method)).values - result.ap.sel(method=list(labels.baseline)).values
-    )
+    names = result.system.values.tolist()
+    if baseline not in names and not (baseline is None and in_turn):
+        raise unknown("baseline", baseline, names)
+    pairs = [(name, baseline) for name in names if baseline and name != baseline]
+    pairs += [
+        (name, before) for before, name in pairwise(names) if in_turn and baseline not in (before, name)
+    ]
+    labels = pd.DataFrame(pairs, columns=["method", "baseline"])
+    gains = np.subtract(*(result.ap.sel(system=list(labels[side])).values for side in labels))
     found = estimate(gains)
     low, high = found.interval()
     counts = {"wins": gains > 0, "ties": gains == 0, "loses": gains < 0}
-    return labels[["method", "baseline"]].assign(
+    return labels.assign(
         difference=found.mean,
         low=low,
         high=high,
@@ -99,9 +105,9 @@ def paired_tests(result: xr.Dataset, pairs: Iterable[tuple[str, str]] | None = N
 def by_tuning(ap: xr.DataArray, tuned_classes: Iterable[object]) -> xr.DataArray:
     """AP along a new dimension ``classes``: those tuned on, the others, and all. NaN marks a sketch outside."""
     tuned = ap.label.isin(list(map(str, tuned_classes)))
-    parts = {"tuned on": tuned, "held out": ~tuned} if tuned.any() else {}
-    parts = {name: among for name, among in (parts | {"all": tuned | ~tuned}).items() if among.any()}
-    return xr.concat([ap.where(among) for among in parts.values()], pd.Index(list(parts), name="classes"))
+    parts = {"tuned-on classes": tuned, "other classes": ~tuned} if tuned.any() else {}
+    parts = {name: among for name, among in (parts | {"all classes": tuned | ~tuned}).items() if among.any()}
+    return stacked({name: ap.where(among) for name, among in parts.items()}, "classes")
 
 
 def timings(bench: Benchmark, methods: Methods) -> pd.DataFrame:

@@ -53,11 +53,7 @@ def deep(
 def embed(photos: Collection, *, model: str | Path = MODEL, size: int = SIZE) -> np.ndarray:
     """The model's (photos, length) embeddings, cached: its first token, or its last feature map's mean."""
     size, folder = whole_number("size", size, least=32), Path(model).expanduser()
-    if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
-        raise InputError(
-            "method='deep' needs PyTorch and transformers. Install sksim's `deep` extra "
-            "(in its folder: pip install '.[deep]'), or pass your own embeddings=."
-        )
+    require_extra()
     name, stamps = str(model), []
     if folder.is_dir():
         name, stamps = (
@@ -66,6 +62,15 @@ def embed(photos: Collection, *, model: str | Path = MODEL, size: int = SIZE) ->
         )
     describe = functools.partial(_embed_batch, name, digest(stamps), size)
     return np.stack(photos.describe(describe, key=("embeddings", name, stamps, size), at_least=(size, size)))
+
+
+def require_extra() -> None:
+    """Refuse to go on without the libraries that run a model."""
+    if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
+        raise InputError(
+            "method='deep' needs PyTorch and transformers. Install sksim's `deep` extra "
+            "(in its folder: pip install '.[deep]'), or pass your own embeddings=."
+        )
 
 
 def _embed_batch(name: str, state: str, size: int, images: Iterator[np.ndarray]) -> np.ndarray:

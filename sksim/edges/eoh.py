@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import skimage
 from PIL import Image
 from scipy import ndimage
-from skimage.feature import canny
 
 from ..data.collection import Collection
 from ..data.errors import InputError, unknown, whole_number
@@ -143,4 +143,4 @@ def _canny(smooth: np.ndarray) -> np.ndarray:
     peak = float(np.sqrt((sobel_x**2 + sobel_y**2).max()))
     if peak < _FLAT:
         return np.zeros(smooth.shape, bool)
-    return canny(smooth, 0, THRESHOLDS[0] * peak, THRESHOLDS[1] * peak, mode="nearest")
+    return skimage.feature.canny(smooth, 0, THRESHOLDS[0] * peak, THRESHOLDS[1] * peak, mode="nearest")

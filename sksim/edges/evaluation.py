@@ -1,6 +1,6 @@
 """How well one method ranks a benchmark's photos for its sketches."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,8 @@ from .sketch import read_queries
 CUTOFFS = (1, 5, 10, 20, 100)
 RECALLS = np.arange(21) / 20
 _SHOWN = 10
+
+T = TypeVar("T", xr.DataArray, xr.Dataset)
 
 
 class Result(xr.Dataset):
@@ -102,3 +104,8 @@ def mean_table(values: xr.DataArray) -> pd.DataFrame:
     columns = dict(zip(("mean", "low", "high"), mean_of(values, "").values(), strict=True))
     table = xr.Dataset(columns | {"sketches": values.count("query")}).reset_coords(drop=True)
     return table.to_dataframe([dim for dim in values.dims if dim != "query"])
+
+
+def stacked(parts: dict[str, T], dim: str) -> T:
+    """The parts along a new dimension, labelled by their keys."""
+    return xr.concat(list(parts.values()), dim).assign_coords({dim: list(parts)})

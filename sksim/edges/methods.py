@@ -18,6 +18,8 @@ Scorer = Callable[[Sequence[np.ndarray]], np.ndarray]
 
 # Each method is a function (photos, **options) -> Scorer, in a module that loads when it is first asked for.
 METHODS = {"best": "best", "deep": "deep", "eoh": "baselines", "hog": "baselines", "chance": "baselines"}
+COMPARED = ("chance", "eoh", "hog", "best")  # by default
+_NAMES = {name: name for name in METHODS}
 _KEPT = 4  # indexes for each collection
 _built: "WeakKeyDictionary[Collection, dict[str, Index]]" = WeakKeyDictionary()
 
@@ -69,8 +71,15 @@ def build_index(photos: Collection, method: Any = "best", **options: Any) -> Ind
     return Index(own_descriptor(photos, descriptor), {"method": name}, photos.fingerprint)
 
 
+def usable_method(name: str) -> str:
+    """A method's own name, if it can run here with its default options."""
+    if (name := look_up("method", name, _NAMES)) == "deep":
+        import_module(f"{__package__}.deep").require_extra()
+    return name
+
+
 def _named(photos: Collection, method: str, options: dict[str, Any]) -> Index:
-    name = look_up("method", method, {name: name for name in METHODS})
+    name = look_up("method", method, _NAMES)
     build = getattr(import_module(f"{__package__}.{METHODS[name]}"), name)
     defaults = {
         key: each.default for key, each in inspect.signature(build).parameters.items() if key != "photos"

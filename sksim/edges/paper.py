@@ -1,5 +1,7 @@
 """What Khaing, Zaw and Aye (2018) and later papers print, to set beside our own measurements."""
 
+from ..data.benchmark import Benchmark
+
 BLOCKS = (4, 6, 8, 9, 10, 12, 14, 16, 17, 20, 21)
 BINS = (4, 5, 6, 8, 12, 16)  # the paper says "various", and that 8 is best
 
@@ -18,7 +20,7 @@ FIGURE_3 = {
     }.items()
     for label in labels
 }
-CLASSES = 33
+CLASSES, SKETCHES = 33, 330
 
 TABLE_2 = {
     "EOH": HEADLINE,
@@ -41,3 +43,8 @@ LATER = {
     "EdgeMAC": 0.461,
     "EdgeMAC with diffusion": 0.689,
 }
+
+
+def is_flickr15k(bench: Benchmark) -> bool:
+    """Whether the photos have Flickr15K's numbered classes, so that the paper's figures apply to them."""
+    return set(bench.members) == {str(label + 1) for label in range(CLASSES)}

@@ -13,6 +13,9 @@ from ..color.rankers import as_ranker
 from ..color.strategies import STRATEGIES, named_strategy
 from ..data.errors import InputError, look_up, unknown
 from ..data.files import existing_folder
+from ..edges.eoh import MAX_BINS, MAX_BLOCKS
+from ..edges.methods import COMPARED, usable_method
+from ..edges.paper import BINS, BLOCKS
 
 
 def _nothing_as_none(value: Any) -> Any:
@@ -113,6 +116,11 @@ class Parameters(BaseModel, frozen=True):
     theta: Annotated[float, Field(gt=0)] = THETA
 
     # Edge sketches
+    blocks: Annotated[list[Annotated[Count, Field(le=MAX_BLOCKS)]], *Listed] = list(BLOCKS)
+    bins: Annotated[list[Annotated[Count, Field(le=MAX_BINS)]], *Listed] = list(BINS)
+    methods: Annotated[list[Annotated[str, AfterValidator(usable_method)]], *Listed] = list(COMPARED)
+    tuned_classes: Annotated[list[int | str], BeforeValidator(_as_list)] = []
+    trec: bool = False
 
     def model_post_init(self, _: Any) -> None:
         cells = len(self.strategies) * len(self.sigmas) * len(self.n_circles) * len(self.rankers)
