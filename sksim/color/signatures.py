@@ -99,6 +99,11 @@ class Signatures:
     def __repr__(self) -> str:
         return f"Signatures of {len(self):,} images, {len(self.points) / len(self):.1f} tuples each"
 
+    def _repr_html_(self) -> str:
+        from ..views.summaries import signatures_html
+
+        return signatures_html(self)
+
     def take(self, images: Sequence[int]) -> "Signatures":
         """The signatures of the images at these positions."""
         chosen = [self[i] for i in images]

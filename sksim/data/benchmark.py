@@ -76,6 +76,11 @@ class Benchmark:
         classes = len({query.label for query in self.queries})
         return f"Benchmark of {len(self.photos):,} photos and {len(self.queries):,} sketches in {classes} classes"
 
+    def _repr_html_(self) -> str:
+        from ..views.summaries import benchmark_html
+
+        return benchmark_html(self)
+
 
 def open_benchmark(root: str | Path, sketches: str | Path | None = None) -> Benchmark:
     """Read a benchmark of photos and sketches.

@@ -86,6 +86,11 @@ class Collection:
     def __repr__(self) -> str:
         return f"Collection of {len(self):,} pictures ({len(self.skipped):,} files skipped)"
 
+    def _repr_html_(self) -> str:
+        from ..views.summaries import collection_html
+
+        return collection_html(self)
+
     def read(self, picture: int | str, *, at_least: Size | None = None) -> np.ndarray:
         """The picture with this position or name, as `read_image` gives it."""
         file, time = self._contents.pictures[

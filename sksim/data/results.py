@@ -1,11 +1,39 @@
 """The table that every search returns."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 
-if TYPE_CHECKING:
-    import pandas as pd
+_photos: WeakKeyDictionary = (
+    WeakKeyDictionary()
+)  # beside the signatures, so that they travel to workers alone
+
+
+class Results(pd.DataFrame):
+    """A DataFrame that a notebook shows as pictures. What is derived from it is a plain one."""
+
+    _internal_names_set = pd.DataFrame._internal_names_set | {"_source"}
+    _source: Any = None  # the collection or signatures; a pickle leaves them behind
+
+    def _repr_html_(self) -> str | None:
+        table = super()._repr_html_()
+        if self._source is None or not {"name", "score"} <= set(self.columns):
+            return table
+        from ..views.summaries import results_html
+
+        return results_html(self, self._source, table or "")
+
+
+def link_photos(signatures: Any, photos: Any) -> None:
+    """Show the results of searching these signatures with the pictures of this collection."""
+    _photos[signatures] = photos
+
+
+def photos_of(signatures: Any) -> Any:
+    """The collection given to `link_photos`, or None."""
+    return _photos.get(signatures)
 
 
 def best_first(scores: np.ndarray, top_k: int) -> np.ndarray:
@@ -18,12 +46,12 @@ def best_first(scores: np.ndarray, top_k: int) -> np.ndarray:
     return candidates[np.argsort(-scores[candidates], kind="stable")[:top_k]]
 
 
-def result_table(pictures: Any, scores: np.ndarray, top_k: int) -> "pd.DataFrame":
+def result_table(pictures: Any, scores: np.ndarray, top_k: int) -> pd.DataFrame:
     """``name`` and ``score`` by rank, for a collection or signatures; keyframes add ``video`` and ``time``."""
-    import pandas as pd
-
     best = best_first(scores, top_k)
     columns = {"name": [pictures.names[i] for i in best], "score": scores[best].astype(float)}
     if not np.isnan(np.fmax.reduce(pictures.times)):
         columns |= {"video": [pictures.videos[i] for i in best], "time": pictures.times[best]}
-    return pd.DataFrame(columns, index=pd.RangeIndex(1, len(best) + 1, name="rank"))
+    table = Results(columns, index=pd.RangeIndex(1, len(best) + 1, name="rank"))
+    table._source = pictures
+    return table

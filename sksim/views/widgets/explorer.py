@@ -1,0 +1,151 @@
+"""The cube explorer: from a cell of a simulation to its targets and the sketches behind them."""
+
+from collections.abc import Mapping
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import traitlets
+import vl_convert
+import xarray as xr
+
+from ...color.cube import DIMS
+from ...color.signatures import Signatures
+from ...color.sketching import ErrorModel, gaussian, simulated_sketches
+from ...color.strategies import STRATEGIES, Strategy
+from ...data import store
+from ...data.collection import Collection
+from ...data.errors import InputError, unknown
+from ..color_charts import nearest
+from ..color_pictures import draw
+from ..grids import grid_html
+from ..previews import color_previews
+from .base import Widget, static
+from .explorer_chart import linked_charts
+
+_START = {"strategy": "Random", "sigma": 8, "n_circles": 2, "ranker": "idf"}
+_TARGETS, _SKETCHES = 3, 2
+
+
+class CubeExplorer(Widget):
+    """Linked charts of a cube, with the hardest and the easiest targets of the chosen cell.
+
+    Parameters
+    ----------
+    cube
+        What `simulate` gave, or the file that it was saved to.
+    signatures
+        Those that were simulated. Without them, targets have only a name and a score.
+    photos
+        Their collection, to show each target's photo.
+    strategies, error
+        Your own functions, if the cube has any: a cube stores only their names.
+
+    Attributes
+    ----------
+    cell : dict
+        The chosen ``strategy``, ``sigma``, ``n_circles`` and ``ranker``. Assign some or all to choose another.
+
+    Examples
+    --------
+    >>> import sksim
+    >>> apart = Signatures([[40, 40, 50, 0, 0], [280, 200, 50, 0, 0]], [1, 1], [0, 1, 2])
+    >>> explorer = CubeExplorer(sksim.simulate(apart, n_variations=2), apart)
+    >>> explorer.cell = {"sigma": 16}
+    >>> explorer.cell
+    {'strategy': 'Random', 'sigma': 16.0, 'n_circles': 2, 'ranker': 'idf'}
+    """
+
+    cell = traitlets.Dict().tag(sync=True)
+
+    _esm = traitlets.Unicode().tag(sync=True)
+    _spec = traitlets.Dict().tag(sync=True)
+    _labels = traitlets.Dict().tag(sync=True)
+    _detail = traitlets.Unicode().tag(sync=True)
+
+    def __init__(
+        self,
+        cube: xr.Dataset | str | Path,
+        signatures: Signatures | None = None,
+        photos: Collection | None = None,
+        *,
+        strategies: Mapping[str, str | Strategy] | None = None,
+        error: ErrorModel = gaussian,
+    ) -> None:
+        cube = store.load(cube) if isinstance(cube, str | Path) else cube
+        if not isinstance(cube, xr.Dataset) or cube.attrs.get("kind") != "scores":
+            raise InputError(
+                "This is not a cube of colour sketches. Give what simulate returns, or scores.nc."
+            )
+        self._cube = cube = cube.expand_dims([dim for dim in DIMS if dim not in cube.dims]).transpose(
+            *DIMS, ...
+        )
+        self._previews = None if signatures is None else color_previews(signatures, photos)
+        if signatures is not None and signatures.fingerprint != cube.attrs["fingerprint"]:
+            raise InputError("This cube was simulated on other signatures. Give those, or none.")
+        self._signatures, self._error = signatures, error
+        self._strategies = {**STRATEGIES, **(strategies or {})}
+        super().__init__(
+            _esm=vl_convert.javascript_bundle(static("dom.js", "explorer.js")),
+            _spec=linked_charts(cube),
+            _labels={dim: cube[dim].values.tolist() for dim in DIMS},
+        )
+        self.cell = {dim: nearest(cube, dim, value) for dim, value in _START.items()}  # type: ignore[arg-type]
+
+    @traitlets.validate("cell")
+    def _whole_cell(self, proposal: Any) -> dict[str, Any]:
+        cell = dict(self.cell)
+        for dim, value in proposal.value.items():
+            if dim not in DIMS:
+                raise unknown("dimension", dim, DIMS)
+            if value not in (labels := self._labels[dim]):
+                raise unknown(dim, value, map(str, labels))
+            cell[dim] = labels[labels.index(value)]
+        return cell
+
+    @traitlets.observe("cell")
+    def _show_targets(self, _: object) -> None:
+        scores = self._cube.target_score.sel(self.cell).dropna("target")
+        if not scores.size:
+            self._detail = "<p>No target has a tuple that this strategy would draw.</p>"
+            return
+        scores, shown = scores.sortby(scores), min(_TARGETS, -(-scores.size // 2))
+        ends = {"Hardest targets": scores[:shown], "Easiest targets": scores[::-1][:shown]}
+        columns = [
+            f"<div><h4>{end}</h4>{''.join(map(self._target, some))}</div>" for end, some in ends.items()
+        ]
+        self._detail = "".join(columns) + f'<p class="sksim-wide">{escape(self._why_no_sketches())}</p>'
+
+    def _why_no_sketches(self) -> str:
+        error = store.parameters_of(self._cube)["error"]
+        if self._signatures is None:
+            return "Pass the cube’s signatures to see the targets and their simulated sketches."
+        if self.cell["strategy"] not in self._strategies:
+            return f"Pass strategies={{{self.cell['strategy']!r}: …}} to see the simulated sketches."
+        if error != getattr(self._error, "__name__", repr(self._error)):
+            return f"Pass error={error} to see the simulated sketches."
+        return ""
+
+    def _target(self, score: xr.DataArray) -> str:
+        name, target = str(score.target_name.item()), int(score.target)
+        heading = f"<p><strong>{float(score):.3f}</strong> {escape(name)}</p>"
+        if self._signatures is None or self._previews is None:
+            return heading
+        pictures = [(self._previews.large(name), "Target"), (draw(self._signatures[target]), "Signature")]
+        if not self._why_no_sketches():
+            made = store.parameters_of(self._cube)
+            sketches = simulated_sketches(
+                self._signatures,
+                target,
+                strategy=self._strategies[self.cell["strategy"]],
+                sigma=self.cell["sigma"],
+                n_circles=self.cell["n_circles"],
+                n_variations=made["n_variations"],
+                error=self._error,
+                seed=made["seed"],
+            )
+            pictures += [
+                (draw(circles=sketch), f"Sketch {i} of {len(sketches)}")
+                for i, sketch in enumerate(sketches[:_SKETCHES], 1)
+            ]
+        return heading + grid_html(pictures, width=100)

@@ -1,0 +1,66 @@
+// Helpers for every widget. Text always goes in as text; only `setHtml` takes markup, which Python has escaped.
+
+function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else element.setAttribute(name, value);
+  }
+  element.append(...children);
+  return element;
+}
+
+const row = (...children) => h("div", { class: "sksim-row" }, ...children);
+const button = (text, click, attributes = {}) => h("button", { type: "button", click, ...attributes }, text);
+const clamp = (value) => Math.min(1, Math.max(0, value));
+
+// A `disabled` button would lose the focus, and the next key would go to the notebook.
+function enable(control, enabled) {
+  control.setAttribute("aria-disabled", !enabled);
+}
+
+function setHtml(element, html) {
+  element.innerHTML = html;
+}
+
+function mount(el, label, ...children) {
+  const attributes = { class: "sksim-widget", role: "group", "aria-label": label };
+  // Without this, JupyterLab takes keys such as Z and the arrows for its own commands.
+  el.append(h("div", { ...attributes, "data-lm-suppress-shortcuts": "true" }, ...children));
+}
+
+// Call `show` now and whenever one of the traits changes.
+function watch(model, names, show) {
+  for (const name of names) model.on(`change:${name}`, show);
+  show();
+}
+
+function save(model, values) {
+  for (const [name, value] of Object.entries(values)) model.set(name, value);
+  model.save_changes();
+}
+
+function menu(label, change) {
+  const select = h("select", { "aria-label": label, change: () => change(select.selectedIndex) });
+  const show = (options, chosen) => {
+    if (JSON.stringify([...select.options].map((o) => o.textContent)) !== JSON.stringify(options.map(String))) {
+      select.replaceChildren(...options.map((option) => h("option", {}, String(option))));
+    }
+    select.selectedIndex = options.indexOf(chosen);
+  };
+  return { element: h("label", {}, label, select), show };
+}
+
+// The pointer's place as fractions of an element.
+function fractions(element, event) {
+  const box = element.getBoundingClientRect();
+  return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
+}
+
+function onUndoKey(element, undo) {
+  element.addEventListener("keydown", (event) => {
+    if (event.key !== "z" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    undo();
+  });
+}
