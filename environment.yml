@@ -20,7 +20,6 @@ dependencies:
   - pandas
   - papermill
   - pillow>=11.3
-  - pillow-heif
   - platformdirs
   - pydantic>=2
   - pyyaml
@@ -39,4 +38,5 @@ dependencies:
   - ruff
   - pip:
       - ir-measures
+      - pillow-heif
       - playwright

@@ -19,10 +19,6 @@ _PACKAGE = Path(__file__).parents[1]
 SHIPPED = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
 
 
-class NotebookError(RuntimeError):
-    """A notebook failed for another reason than bad input."""
-
-
 class _ThisPython(AsyncKernelManager):
     """Starts the running environment's kernel, whatever else is installed under the name python3."""
 
@@ -60,4 +56,4 @@ def execute(path: Path, values: Mapping[str, Any]) -> nbformat.NotebookNode:
     except papermill.PapermillExecutionError as error:
         if error.ename in ("InputError", "UnreadableError", "OSError", "PermissionError"):
             raise InputError(error.evalue) from None
-        raise NotebookError(f"{path.name} failed.{error}") from None
+        raise InputError(f"{path.name} failed.{error}") from None

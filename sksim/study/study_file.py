@@ -40,6 +40,8 @@ def read_study(path: str | Path) -> dict[str, Any]:
         if name in values:
             raise InputError(f"{where}: {name} is given twice.")
         if name in _PATHS:
+            if texts in ([], [""]):  # else a forgotten folder would quietly run the demo
+                raise InputError(f"{where}: {name} has no value.")
             texts = [_beside(path, text) for text in texts]
         values[name] = texts if isinstance(node, yaml.SequenceNode) else texts[0]
     return {name: value for name, value in values.items() if value != ""}

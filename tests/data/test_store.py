@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import sksim
+
+STORED = Path(__file__).parent / "format_1"
+
+
+def result(*labels):
+    return xr.Dataset({"score": ("name", np.arange(len(labels), dtype=float))}, {"name": list(labels)})
+
+
+def test_files_of_format_1_open_whole():
+    signatures, cube = sksim.Signatures.load(STORED / "signatures.nc"), sksim.load(STORED / "scores.nc")
+    assert signatures.names == ["a.jpg", "b.jpg", "clip.mp4#t=1"]
+    assert signatures[1].points.tolist() == [[150, 110, 52, 5, 0], [20, 20, 90, 0, 0]]
+    assert (signatures.videos[2], signatures.times[2]) == ("clip.mp4", 1)
+    assert cube.fingerprint == signatures.fingerprint
+    grid = {"strategies": ["Random", "Center"], "sigmas": [4, 16], "n_circles": [1, 2]}
+    xr.testing.assert_allclose(cube, sksim.simulate(signatures, n_variations=20, top_k=3, **grid), atol=1e-3)
+
+
+def test_labels_are_not_cut_when_a_loaded_result_grows(tmp_path):
+    sksim.save(result("a"), tmp_path / "r.nc")
+    sksim.save(xr.concat([sksim.load(tmp_path / "r.nc"), result("much longer")], "name"), tmp_path / "r.nc")
+    assert sksim.load(tmp_path / "r.nc").name.values.tolist() == ["a", "much longer"]
+
+
+def test_saving_over_a_file_that_is_open_elsewhere(tmp_path):
+    sksim.save(result("a", "b"), tmp_path / "r.nc")
+    with xr.open_dataset(tmp_path / "r.nc") as old:
+        sksim.save(result("c"), tmp_path / "r.nc")
+        assert old.score.values.tolist() == [0, 1]
+    assert sksim.load(tmp_path / "r.nc").name.item() == "c"
+
+
+def test_a_full_disk_leaves_the_earlier_file(tmp_path, monkeypatch):
+    sksim.save(result("a"), tmp_path / "r.nc")
+    write_bytes = Path.write_bytes
+
+    def half(path, content):
+        write_bytes(path, content[:100])
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", half)
+    with pytest.raises(OSError, match="No space"):
+        sksim.save(result("b"), tmp_path / "r.nc")
+    assert sksim.load(tmp_path / "r.nc").name.item() == "a"
+    assert [path.name for path in tmp_path.iterdir()] == ["r.nc"]
+
+
+def test_foreign_damaged_and_newer_files_are_named(tmp_path):
+    result("a").to_netcdf(tmp_path / "foreign.nc", engine="h5netcdf")
+    result("a").assign_attrs(format_version=99).to_netcdf(tmp_path / "newer.nc", engine="h5netcdf")
+    (tmp_path / "cut.nc").write_bytes((tmp_path / "newer.nc").read_bytes()[:900])
+    for name, message in {"foreign": "not saved by sksim", "newer": "Upgrade", "cut": "damaged"}.items():
+        with pytest.raises(sksim.InputError, match=message):
+            sksim.load(tmp_path / f"{name}.nc")
+    with pytest.raises(sksim.InputError, match="does not hold signatures"):
+        sksim.Signatures.load(STORED / "scores.nc")

@@ -1,0 +1,174 @@
+"""Whole runs through the command, with their reports opened in Chromium without a network."""
+
+import base64
+import io
+import re
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import sksim
+from sksim.cli import main
+from sksim.study.execution import SHIPPED
+
+MARKUP = "<img src=x onerror=window.ran=1>$x$ \"'{{7*7}}"
+QUICK = ["-p", "n_variations", "3"]
+
+
+def run(*arguments):
+    result = CliRunner().invoke(main, ["run", *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+
+
+@pytest.fixture(scope="module")
+def data(small_demo, tmp_path_factory):
+    """The small demo with markup in its names, a damaged file, a duplicate and a camera's EXIF data."""
+    root = shutil.copytree(small_demo, tmp_path_factory.mktemp("data") / "private {place}")
+    for part in ("photos", "sketches"):
+        (root / part / "star").rename(root / part / f"star {MARKUP}")
+    exif = Image.Exif()
+    exif[271] = "SecretCamera"
+    for path in root.glob("photos/*/*.jpg"):
+        Image.open(path).save(path, exif=exif)
+    shutil.copy(root / "photos/arch/0000.jpg", root / "photos/arch/copy.jpg")
+    (root / f"photos/arch/{MARKUP}.jpg").write_bytes((root / "photos/arch/0000.jpg").read_bytes()[:2000])
+    return root
+
+
+@pytest.fixture(scope="module")
+def full(data, tmp_path_factory):
+    out = tmp_path_factory.mktemp("full")
+    run("--benchmark", data, "--out", out, "-p", "title", MARKUP, *QUICK)
+    return out
+
+
+@pytest.fixture(scope="module")
+def published(data, tmp_path_factory):
+    out = tmp_path_factory.mktemp("published")
+    (data / "study.yaml").write_text(f"benchmark: .\nout: {out}\nstudies: [color, edges]\nsigmas: [1, 2]\n")
+    run(data / "study.yaml", "--publish", "-p", "sigmas", "[4,8]", *QUICK)
+    return out
+
+
+def test_reports_draw_every_chart_offline_and_keep_names_as_text(full, chromium):
+    pages = sorted(full.glob("*.html"))
+    assert len(pages) == 4
+    with sync_playwright() as playwright:
+        context = playwright.chromium.launch(executable_path=chromium).new_context(offline=True)
+        for path in pages:
+            page, problems = context.new_page(), []
+            page.on(
+                "console",
+                lambda message, log=problems: (
+                    message.type in ("error", "warning") and log.append(message.text)
+                ),
+            )
+            page.on("pageerror", lambda error, log=problems: log.append(str(error)))
+            page.on(
+                "request", lambda asked, log=problems: asked.url.startswith("data:") or log.append(asked.url)
+            )
+            page.goto(path.as_uri())
+            page.wait_for_function(
+                "[...document.querySelectorAll('.chart')].every(c => c.querySelector('.role-mark > *'))"
+            )
+            assert problems == [path.as_uri()]
+            assert page.evaluate("window.ran") is None
+            assert page.locator(".finding").count() > 0
+            assert not page.locator("details.code[open]").count()
+            assert MARKUP in page.text_content("main")
+            if path.stem != "index":
+                assert page.locator(".chart").count() >= 3
+                assert page.locator(".chart").count() == page.locator(".chart:has(.role-title-text)").count()
+
+
+def test_a_run_writes_results_and_notebooks_and_tells_of_the_collection(full):
+    assert sksim.load(full / "scores.nc").score.shape == (15, 5, 4, 2)
+    assert sksim.load(full / "map.nc")["map"].shape == (11, 6)
+    assert len(list(full.glob("*.ipynb"))) == 3
+    report = (full / "01_color_sketches.html").read_text()
+    for fact in ["1 file was skipped", "truncated", "Duplicates of an earlier image: 1.", "used whole"]:
+        assert fact in report
+
+
+def test_thumbnails_carry_no_exif(full):
+    pages = "".join(path.read_text() for path in full.glob("*.html"))
+    thumbnails = [base64.b64decode(text) for text in re.findall(r"data:image/jpeg;base64,([^\"]+)", pages)]
+    assert len(thumbnails) > 10
+    assert not any(
+        Image.open(io.BytesIO(content)).getexif() or b"Secret" in content for content in thumbnails
+    )
+
+
+def test_published_reports_hold_no_script_picture_or_path(published, data):
+    assert sksim.load(published / "scores.nc").sigma.values.tolist() == [4, 8]
+    assert not list(published.rglob("*.ipynb"))
+    assert (published / "01_color_sketches.html").read_text().count("<svg") >= 4
+    for path in published.rglob("*.*"):
+        content = path.read_bytes()
+        markup = ["<script", "<img", "data:image"] if path.suffix == ".html" else []
+        for leak in [*markup, str(data.parent), str(published), sys.prefix]:
+            assert leak.encode() not in content, (path.name, leak)
+
+
+def test_with_photos_only_the_index_says_why_the_edge_study_is_missing(data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "one").mkdir()
+    Image.new("RGB", (1, 1)).save(tmp_path / "one/dot.png")
+    run(
+        "--photos",
+        "one",
+        "-p",
+        "strategies",
+        "Center,Bor&Cen",
+        "-p",
+        "n_circles",
+        "1",
+        "-p",
+        "rankers",
+        "minmax",
+    )
+    assert "edge-sketch study was left out" in (tmp_path / "reports/one/index.html").read_text()
+
+
+def test_a_failing_notebook_leaves_the_earlier_results(full, data, tmp_path):
+    before = {path: path.read_bytes() for path in full.rglob("*") if path.is_file()}
+    assert CliRunner().invoke(main, ["init", str(tmp_path)]).exit_code == 0
+    notebook = nbformat.read(tmp_path / "01_color_sketches.ipynb", 4)
+    notebook.cells[2:] = [nbformat.v4.new_code_cell("open(out + '/scores.nc', 'w'); 1 / 0")]
+    nbformat.write(notebook, tmp_path / "01_color_sketches.ipynb")
+    result = CliRunner().invoke(
+        main, ["run", "--benchmark", str(data), "--out", str(full), "-p", "notebooks", str(tmp_path)]
+    )
+    assert result.exit_code == 1
+    assert "ZeroDivisionError" in result.output
+    assert before == {path: path.read_bytes() for path in full.rglob("*") if path.is_file()}
+
+
+def test_plain_papermill(data, tmp_path):
+    def papermill(*pairs):
+        command = [
+            sys.executable,
+            "-m",
+            "papermill",
+            SHIPPED / "01_color_sketches.ipynb",
+            tmp_path / "out.ipynb",
+        ]
+        return subprocess.run(
+            [*command, "-p", "photos", tmp_path / "photos", *pairs], capture_output=True, text=True
+        )
+
+    shutil.copytree(data / "photos/disc", tmp_path / "photos")
+    assert "Did you mean 'sigmas'" in papermill("-p", "sigma", "4").stderr
+    assert (
+        papermill(
+            "-p", "sigmas", "[4,8]", "-p", "out", tmp_path, "-p", "keyframe_folders", "false"
+        ).returncode
+        == 0
+    )
+    assert sksim.load(tmp_path / "scores.nc").sigma.values.tolist() == [4, 8]

@@ -1,0 +1,84 @@
+"""The project's own files stay in step with each other."""
+
+import ast
+import re
+import tomllib
+from pathlib import Path
+
+import nbformat
+import pytest
+import yaml
+
+import sksim
+from sksim.study.parameters import Parameters
+
+ROOT = Path(__file__).parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+REQUIRED = PROJECT["dependencies"] + PROJECT["optional-dependencies"]["test"]
+
+
+def test_the_conda_environment_has_what_pyproject_requires():
+    listed = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    conda = {item for entry in listed for item in (entry["pip"] if isinstance(entry, dict) else [entry])}
+    renamed = {
+        "h5netcdf[h5py]": ["h5netcdf", "h5py"],
+        "nbconvert": ["nbconvert-core"],
+        "build": ["python-build"],
+    }
+    assert conda == {"python=3.12", "pip"} | {
+        name for entry in REQUIRED for name in renamed.get(entry, [entry])
+    }
+
+
+def test_every_requirement_has_a_plain_pin():
+    lines = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
+    assert all(re.fullmatch(r"[\w.-]+==[\w.]+", line) for line in lines)
+    pinned = {line.partition("==")[0].lower().replace("_", "-") for line in lines}
+    assert {re.match(r"[\w-]+", entry)[0] for entry in REQUIRED} <= pinned
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_notebooks_are_stored_without_outputs(path):
+    notebook = nbformat.read(path, 4)
+    assert notebook.metadata.kernelspec.name == "python3"
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
+
+
+def test_imports_run_one_way():
+    level = {"cli": 0, "study": 1, "views": 2, "color": 3, "edges": 3, "stats": 4, "data": 5}
+    for path in (ROOT / "sksim").rglob("*.py"):
+        parts = path.relative_to(ROOT / "sksim").with_suffix("").parts
+        tree = ast.parse(path.read_text())
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts) and parts[0] in level:
+                other = (node.module or node.names[0].name).split(".")[0]
+                lazy_display = other == "views" and node not in tree.body
+                assert other == parts[0] or level.get(other, 9) > level[parts[0]] or lazy_display, (
+                    path,
+                    other,
+                )
+
+
+def test_every_public_name_loads_and_is_documented():
+    manual = "".join(path.read_text() for path in ROOT.glob("docs/*.md"))
+    assert all(getattr(sksim, name).__doc__ for name in sksim.__all__)
+    assert [name for name in sksim.__all__ if name not in manual] == []
+
+
+def test_every_parameter_is_documented():
+    page = (ROOT / "docs/running.md").read_text()
+    assert [name for name in Parameters.model_fields if f"`{name}`" not in page] == []
+
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_manuals_links_lead_somewhere_and_its_examples_run(page, tmp_path, monkeypatch):
+    text = page.read_text()
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+    monkeypatch.chdir(tmp_path)
+    namespace = {"__name__": "__main__"}
+    for example in re.findall(r"^```python\n(.*?)^```", text, re.S | re.M):
+        exec(example, namespace)
