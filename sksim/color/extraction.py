@@ -6,13 +6,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PIL import Image
-from skimage import color
 
 from ..data.collection import Collection
 from ..data.errors import InputError, positive, whole_number
+from .kmeans import adaptive_kmeans
 from .signatures import Signatures
-from .space import HEIGHT, WIDTH
+from .thumbnail import thumbnail_points
 
 THUMBNAIL = (64, 48)
 
@@ -66,24 +65,15 @@ def extract_signatures(
         "min_weight": positive("min_weight", min_weight),
     }
     features = photos.describe(
-        partial(cluster_images, **settings), key=("signatures", settings), at_least=THUMBNAIL, client=client
+        partial(cluster_images, **settings),
+        key=("signatures", settings, THUMBNAIL),
+        at_least=THUMBNAIL,
+        client=client,
     )
     tuples = np.concatenate(features).reshape(-1, 6)
     offsets = np.cumsum([0, *(len(feature) // 6 for feature in features)])
     extras: dict[str, Any] = {"videos": photos.videos, "times": photos.times, "parameters": settings}
     return Signatures(tuples[:, :5], tuples[:, 5], offsets, photos.names, **extras)
-
-
-def thumbnail_points(images: Iterable[np.ndarray]) -> np.ndarray:
-    """The pixels of each image's thumbnail as points, in the shape (images, 5, pixels)."""
-    columns, rows = THUMBNAIL
-    small = [Image.fromarray(image).resize(THUMBNAIL, Image.Resampling.BOX).tobytes() for image in images]
-    rgb = np.frombuffer(b"".join(small), np.uint8).reshape(-1, rows * columns, 3)
-    points = np.empty((len(rgb), 5, rows * columns), np.float32)
-    points[:, 0] = np.tile((np.arange(columns) + 0.5) * WIDTH / columns, rows)
-    points[:, 1] = np.repeat((np.arange(rows) + 0.5) * HEIGHT / rows, columns)
-    points[:, 2:] = color.rgb2lab(rgb / np.float32(255)).transpose(0, 2, 1)
-    return points
 
 
 def cluster_images(
@@ -96,14 +86,13 @@ def cluster_images(
     min_weight: float,
 ) -> list[np.ndarray]:
     """For each image a (tuples, 6) array of points and weights."""
-    from .kmeans import adaptive_kmeans  # numba loads only when there is something to extract
-
     scale = np.array([position_weight, position_weight, 1, 1, 1, 1], np.float32)
-    start = _seed_pixels(seeds)
-    return [
-        adaptive_kmeans(pixels, start, rounds, merge_distance, min_weight) / scale
-        for pixels in thumbnail_points(images) * scale[:5, None]
-    ]
+    start, signatures = _seed_pixels(seeds), []
+    for image in images:
+        pixels = thumbnail_points(image, THUMBNAIL)
+        pixels[:2] *= position_weight
+        signatures.append(adaptive_kmeans(pixels, start, rounds, merge_distance, min_weight) / scale)
+    return signatures
 
 
 def _seed_pixels(seeds: int) -> np.ndarray:

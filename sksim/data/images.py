@@ -2,6 +2,7 @@
 
 import functools
 import io
+import os
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +68,7 @@ def read_image(path: str | Path, *, at_least: Size | None = None) -> np.ndarray:
     """
     _set_up_pillow()
     too_large = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
-    with open(Path(path).expanduser(), "rb") as file:
+    with open(os.path.expanduser(path), "rb") as file:
         try:
             image = Image.open(file, formats=_FORMATS)
             if image.width * image.height > MAX_PIXELS:
