@@ -73,8 +73,8 @@ class Benchmark:
         return digest(self.photos.fingerprint, self.queries, self.members)
 
     def __repr__(self) -> str:
-        classes = len({query.label for query in self.queries})
-        return f"Benchmark of {len(self.photos):,} photos and {len(self.queries):,} sketches in {classes} classes"
+        photos, classes = len(self.photos), len({query.label for query in self.queries})
+        return f"Benchmark of {photos:,} photos and {len(self.queries):,} sketches in {classes} classes"
 
     def _repr_html_(self) -> str:
         from ..views.summaries import benchmark_html
@@ -199,6 +199,10 @@ def _read_list(path: Path, names: list[str], kind: str, problems: Problems) -> l
             f"No line of {path} names a {kind}. Each must be a class and then a path, such as "
             f"'7 {names[0]}'. Found: {_some(unmatched[:2])}."
         )
+    numbered = [(label, i) for label, i in labels if _class_key(label).isdecimal()]
+    if len(labels) / 2 < len(numbered) < len(labels):  # such as a spreadsheet's #N/A
+        odd = [f"{label} {names[i]}" for label, i in labels if not _class_key(label).isdecimal()]
+        problems[f"Lines of {path.name} whose class is no number, unlike the others,"], labels = odd, numbered
     if unmatched:
         problems[f"Lines of {path.name} that match no {kind}, or several,"] = unmatched
     return labels
@@ -249,5 +253,5 @@ def _folded(text: str) -> str:
 
 
 def _class_key(label: str) -> str:
-    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", label)
-    return number[1] if number else _folded(label)
+    number = re.fullmatch(r"(\d{1,18})(?:[.,]0+)?", label)
+    return str(int(number[1])) if number else _folded(label)

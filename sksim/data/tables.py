@@ -30,7 +30,7 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
 def export_table(table: pd.DataFrame, path: str | Path) -> None:
     """Write a table as CSV, Markdown or LaTeX, by the suffix of ``path``: ``.csv``, ``.md`` or ``.tex``.
 
-    A named index becomes the first columns. Markdown and LaTeX round to three decimals; CSV keeps every digit.
+    A named index becomes the first columns. Only CSV keeps every digit.
     """
     text = look_up("table format", Path(path).suffix, FORMATS)(table)
     with replacing(path) as temporary:
@@ -85,7 +85,7 @@ def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> tuple[list[list
 
     def text(cell: object) -> str:
         if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):
-            return "" if pd.isna(cell) else f"{cell:.3f}"
+            return "" if pd.isna(cell) else f"{cell:.1e}" if 0 < abs(float(cell)) < 0.0005 else f"{cell:.3f}"
         return "" if cell is None else escape(re.sub(r"[\s\x00-\x1f]+", " ", str(cell)))
 
     table = _flat(table)

@@ -103,7 +103,7 @@ def paired_tests(result: xr.Dataset, *, baseline: str | None = None, in_turn: bo
 
 
 def by_tuning(ap: xr.DataArray, tuned_classes: Iterable[object]) -> xr.DataArray:
-    """AP along a new dimension ``classes``: those tuned on, the others, and all. NaN marks a sketch outside."""
+    """AP along a new dimension ``classes``: those tuned on, the others, and all; NaN outside them."""
     tuned = ap.label.isin(list(map(str, tuned_classes)))
     parts = {"tuned-on classes": tuned, "other classes": ~tuned} if tuned.any() else {}
     parts = {name: among for name, among in (parts | {"all classes": tuned | ~tuned}).items() if among.any()}

@@ -17,7 +17,7 @@ from ..data.errors import InputError, whole_number
 from .best import best
 from .diffusion import diffuse, neighbour_graph
 from .methods import Scorer
-from .vectors import whitening, unit
+from .vectors import unit, whitening
 
 MODEL, SIZE = "facebook/dinov2-small", 112
 _AXES, _SHRINKAGE = 128, 10.0

@@ -41,8 +41,8 @@ def diffuse(graph: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
     """New (sketches, photos) scores, in the same units.
 
     With z a sketch's standardised scores, each photo is a source of heat y = exp(z / `TEMPERATURE`), and
-    f ← y + exp(`GAIN` z) S f is repeated `STEPS` times. So heat fades on its way through photos that fit worse
-    than the average. The new score is `TEMPERATURE` ln f, scaled back, and a photo without links keeps its own.
+    f ← y + exp(`GAIN` z) S f is repeated `STEPS` times, so heat fades in photos that fit worse than the
+    average. The new score is `TEMPERATURE` ln f, scaled back. A photo without links keeps its own.
 
     The photo that was r-th before, for r up to `PROTECTED`, then gets at least the r-th highest new score. It
     stays among the first 2r − 1, and so a close match is never lost among the lookalikes of others.

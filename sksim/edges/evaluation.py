@@ -1,5 +1,6 @@
 """How well one method ranks a benchmark's photos for its sketches."""
 
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,7 +23,7 @@ T = TypeVar("T", xr.DataArray, xr.Dataset)
 
 
 class Result(xr.Dataset):
-    """A Dataset whose ``.map`` is the mean average precision. xarray's method is ``xr.Dataset.map(result, f)``."""
+    """A Dataset whose ``.map`` is the mean average precision, in place of xarray's method of that name."""
 
     __slots__ = ()
 
@@ -100,12 +101,12 @@ def mean_of(values: xr.DataArray, name: str) -> dict[str, xr.DataArray]:
 
 
 def mean_table(values: xr.DataArray) -> pd.DataFrame:
-    """`mean_of` as a table of ``mean``, ``low``, ``high`` and the ``sketches`` that count, by the other dimensions."""
+    """`mean_of` as a table of ``mean``, ``low``, ``high`` and ``sketches``, by the other dimensions."""
     columns = dict(zip(("mean", "low", "high"), mean_of(values, "").values(), strict=True))
     table = xr.Dataset(columns | {"sketches": values.count("query")}).reset_coords(drop=True)
     return table.to_dataframe([dim for dim in values.dims if dim != "query"])
 
 
-def stacked(parts: dict[str, T], dim: str) -> T:
+def stacked(parts: Mapping[str, T], dim: str) -> T:
     """The parts along a new dimension, labelled by their keys."""
     return xr.concat(list(parts.values()), dim).assign_coords({dim: list(parts)})

@@ -95,7 +95,9 @@ def _named(photos: Collection, method: str, options: dict[str, Any]) -> Index:
             raise InputError(f"{option} must be True or False, not {value!r}.")
     parameters = {"method": name} | {key: _plain(value) for key, value in (defaults | options).items()}
     kept, key = _built.setdefault(photos, {}), digest(parameters)
-    kept[key] = kept.pop(key, None) or Index(build(photos, **options), parameters, photos.fingerprint)
+    if key not in kept:
+        kept[key] = Index(build(photos, **options), parameters, photos.fingerprint)
+    kept[key] = kept.pop(key)  # the last used goes last
     if len(kept) > _KEPT:
         del kept[next(iter(kept))]
     return kept[key]

@@ -23,7 +23,7 @@ FIGURE_3 = {
 CLASSES, SKETCHES = 33, 330
 
 TABLE_2 = {
-    "EOH": HEADLINE,
+    "EOH (its measure is in doubt)": HEADLINE,
     "PH-HOG": 0.200,
     "Siamese CNN": 0.1954,
     "Perceptual Edge": 0.1513,

@@ -17,7 +17,7 @@ class Halves(NamedTuple):
 
 
 def split_in_halves(bench: Benchmark, *, seed: int = 0) -> Halves:
-    """Halve the photos within each class, and the sketches by sketcher where all ten are there, else likewise.
+    """Halve each class's photos, and the sketches: by sketcher if all ten are there, else by class too.
 
     A sketch takes part if its class has sketches and photos in both halves. Unless at least ten do, and at
     least half of all, nothing is split.

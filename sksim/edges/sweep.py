@@ -53,7 +53,7 @@ def sweep_eoh(
 
     Returns
     -------
-    A Dataset of ``map`` (blocks, bins) with its 95% interval ``map_low`` and ``map_high``, and for each query:
+    A Dataset of ``map`` (blocks, bins) with its 95% interval ``map_low``, ``map_high``, and by query:
 
     - ``ap``, ``precision_at_5`` and ``hit_at_1`` over all photos, and the AP of a random order, ``chance``
     - ``half_ap``: AP among the photos of the query's own ``half``, "train" or "test" (NaN where it is "")

@@ -15,7 +15,7 @@ def unit(rows: np.ndarray) -> np.ndarray:
 
 
 def crowding(rows: np.ndarray) -> np.ndarray:
-    """Each unit row's mean cosine with the closest 2% of a seeded sample of the rows; for a row of zeros, 1."""
+    """Each unit row's mean cosine with the closest 2% of a seeded sample of them; for zeros, 1."""
     references = _sample(rows, _REFERENCES)
     k = max(int(len(references) * _CLOSEST), 1)
     means = [np.partition(batch @ references.T, -k, axis=1)[:, -k:].mean(axis=1) for batch in _batches(rows)]
@@ -31,7 +31,7 @@ class Projection(NamedTuple):
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         batches = (batch.astype(np.float32) for batch in _batches(rows))
         return np.concatenate(
-            [unit((each - self.mean) @ self.matrix) * each.any(axis=1)[:, None] for each in batches]
+            [unit((each - self.mean) @ self.matrix) * each.any(axis=1, keepdims=True) for each in batches]
         )
 
 

@@ -1,5 +1,7 @@
 """Charts of an EOH sweep and of a comparison of methods."""
 
+from typing import Any
+
 import altair as alt
 import pandas as pd
 import xarray as xr
@@ -11,8 +13,12 @@ from .charts import COLORS
 
 _INTERVALS = "95% intervals over the sketches"
 _SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross"]
-_MEAN = [*(alt.Tooltip(f"{name}:Q", format=".3f") for name in ("mean", "low", "high")), "sketches:Q"]
+_MEAN: list[Any] = [
+    *(alt.Tooltip(f"{name}:Q", format=".3f") for name in ("mean", "low", "high")),
+    "sketches:Q",
+]
 _PAPER = "the paper"
+_ELSEWHERE = f"The paper's values are for Flickr15K with all {paper.SKETCHES} sketches."
 
 
 def heat_map(sweep: xr.Dataset) -> alt.LayerChart:
@@ -42,7 +48,9 @@ def by_block_size(sweep: xr.Dataset, *, bins: int = 8) -> alt.LayerChart:
     frame = pd.concat([ours, _table_1().assign(series=f"{_PAPER}'s “MAP”"), chance])
     colors = [COLORS[0], COLORS[2], COLORS[1], COLORS[7]]
     return _lines(frame, _blocks(frame), alt.Y("mean:Q", title="MAP"), colors).properties(
-        title=alt.Title("MAP by grid, beside the paper's Table 1", subtitle=f"With {_INTERVALS}.")
+        title=alt.Title(
+            "MAP by grid, beside the paper's Table 1", subtitle=f"With {_INTERVALS}. {_ELSEWHERE}"
+        )
     )
 
 
@@ -57,7 +65,9 @@ def audit(sweep: xr.Dataset, *, bins: int = 8) -> alt.FacetChart:
         .facet(alt.Facet("reading:N", title=None, sort=names), columns=2)
         .resolve_axis(x="independent")
         .properties(
-            title=alt.Title("Which measure is the paper's?", subtitle=f"{bins} bins, with {_INTERVALS}.")
+            title=alt.Title(
+                "Which measure is the paper's?", subtitle=f"{bins} bins, with {_INTERVALS}. {_ELSEWHERE}"
+            )
         )
     )
 
@@ -101,10 +111,10 @@ def precision_recall(result: xr.Dataset) -> alt.LayerChart:
 
 
 def map_by_method(ap: xr.DataArray, title: str = "MAP by method") -> alt.LayerChart:
-    """Each method's MAP, from AP by (classes, system, query) as `sksim.edges.comparison.by_tuning` gives it."""
+    """Each method's MAP, from AP as `sksim.edges.comparison.by_tuning` gives it."""
     frame = _rows(ap)
     frame["series"] = frame.classes + " (" + frame.sketches.astype(str) + " sketches)"
-    colors, step = [COLORS[0], COLORS[1], COLORS[6]], 14 + 10 * ap.sizes["classes"]
+    colors, step = [COLORS[0], COLORS[1], COLORS[6]], 18 + 8 * ap.sizes["classes"]
     return _dots(frame, "system", "Method", "MAP", colors, step=step).properties(
         title=alt.Title(title, subtitle=f"With {_INTERVALS}.")
     )
@@ -212,7 +222,7 @@ def _series(order: list[str], colors: list[str]) -> tuple[alt.Color, alt.Shape]:
     )
 
 
-def _lines(frame: pd.DataFrame, x: alt.X, y: alt.Y, colors: list[str]) -> alt.LayerChart:
+def _lines(frame: pd.DataFrame, x: alt.X, y: alt.Y, colors: list[str]) -> Any:
     color, shape = _series(list(dict.fromkeys(frame.series)), colors)
     base = alt.Chart(frame).encode(x, color)
     return alt.layer(
@@ -232,7 +242,7 @@ def _dots(
     step: int,
     apart: bool = True,
     order: list[str] | None = None,
-) -> alt.LayerChart:
+) -> Any:
     """A row for each value of ``row``, with a point and an interval for each series."""
     order, rows = order or list(dict.fromkeys(frame.series)), list(dict.fromkeys(frame[row]))
     color, shape = _series(order, colors)
@@ -246,5 +256,7 @@ def _dots(
     points = base.mark_point(filled=True, size=55, opacity=1)
     return alt.layer(
         base.mark_rule(strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
-        points.encode(alt.X("mean:Q", title=x_title), shape, tooltip=[f"{row}:N", "series:N", *_MEAN]),
+        points.encode(
+            alt.X("mean:Q", title=x_title).axis(tickCount=6), shape, tooltip=[f"{row}:N", "series:N", *_MEAN]
+        ),
     )

@@ -6,15 +6,16 @@ from PIL import Image, ImageDraw
 
 from ..data.benchmark import Benchmark
 from ..edges.eoh import HEIGHT, WIDTH, cell_histograms, find_edges
+from ..edges.methods import build_index
 from ..edges.sketch import read_sketch
-from .grids import pictures
+from .grids import Picture, pictures
 
 _ZOOM = 4  # drawn large and then shrunk, which smooths the lines
 _FOUND = 6
 
 
 def draw_cells(histograms: np.ndarray) -> Image.Image:
-    """(blocks, blocks, bins) histograms of angles: a line for each bin, along its edges and long by its count."""
+    """`cell_histograms` of angles as a line for each bin, which runs along its edges."""
     blocks, _, bins = histograms.shape
     page = Image.new("RGB", (WIDTH * _ZOOM, HEIGHT * _ZOOM), "white")
     pen, width, height = ImageDraw.Draw(page), page.width / blocks, page.height / blocks
@@ -35,16 +36,18 @@ def draw_cells(histograms: np.ndarray) -> Image.Image:
 
 
 def pipeline(bench: Benchmark, query: int = 0, *, blocks: int = 8, bins: int = 8) -> None:
-    """A sketch and a photo of its class, each with its edges and its cell histograms."""
+    """A sketch and the closest photo of its class, each with its edges and its cell histograms."""
     file, label, _ = bench.queries[query]
-    photo = bench.photos.names[bench.members[label][0]]
+    sketch, members = read_sketch(file.path), bench.members[label]
+    scores = build_index(bench.photos, "eoh", blocks=blocks, bins=bins).score([sketch])[0]
+    photo = bench.photos.names[members[scores[members].argmax()]]
     sources = {
-        f"The sketch {file.name}": read_sketch(file.path),
-        f"A photo of its class, {photo}": bench.photos.read(photo, at_least=(WIDTH, HEIGHT)),
+        f"The sketch {file.name}": sketch,
+        f"The closest photo of its class, {photo}": bench.photos.read(photo, at_least=(WIDTH, HEIGHT)),
     }
     for caption, image in sources.items():
         edges, cells = find_edges(image), draw_cells(cell_histograms(image, blocks=blocks, bins=bins))
-        steps = [
+        steps: list[tuple[Picture, str]] = [
             (image, caption),
             (~edges, f"Its {edges.sum():,} edge pixels"),
             (cells, f"Their orientations in {blocks} × {blocks} cells of {bins} bins"),
@@ -58,7 +61,7 @@ def best_and_worst(bench: Benchmark, result: xr.Dataset, *, count: int = 3) -> N
     for title, among in (("The best queries", ranked), ("The worst queries", ranked[::-1])):
         for place, row in enumerate(among.drop_duplicates("label").head(count).itertuples()):
             one = result.isel(query=row.Index, rank=slice(_FOUND))
-            sketch = (read_sketch(bench.queries[row.Index].file.path), f"{row.query}: AP {row.ap:.3f}")
+            sketch = (read_sketch(bench.queries[row.Index].file.path), f"AP {row.ap:.3f} for {row.query}")
             found = [
                 (bench.photos.read(name, at_least=(160, 120)), f"{rank}. {name}")
                 for rank, name in enumerate(one.top.values.tolist(), 1)

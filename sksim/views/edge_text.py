@@ -19,8 +19,9 @@ Finding = tuple[str, str]
 def introduce(bench: Benchmark) -> None:
     """Show what the benchmark holds, and everything that it left out."""
     labelled = len(set().union(*bench.members.values()))
+    share = "all" if labelled == len(bench.photos) else f"{labelled:,}"
     text = (
-        f"The benchmark has {len(bench.photos):,} photos, {labelled:,} of them in {len(bench.members):,} classes, "
+        f"The benchmark has {len(bench.photos):,} photos, {share} of them in {len(bench.members):,} classes, "
         f"and {len(bench.queries):,} sketches in {len({query.label for query in bench.queries}):,} classes."
     )
     say(text + " Photos without a class stay in as distractors." * (labelled < len(bench.photos)))
@@ -41,11 +42,11 @@ def on_sweep(sweep: xr.Dataset) -> str:
     )
 
 
-def on_block_size(sweep: xr.Dataset, *, bins: int = 8) -> str:
+def on_block_size(bench: Benchmark, sweep: xr.Dataset, *, bins: int = 8) -> str:
     angles, masks, printed = sweep["map"].sel(bins=bins), sweep.map_masks, paper.TABLE_1.values()
     return (
-        f"MAP lies between {_range(angles.values)} with {bins} bins, and between {_range(masks.values)} with the "
-        f"masks. The paper prints {min(printed)} to {max(printed)} for Flickr15K."
+        f"MAP lies between {_range(angles.values)} with {bins} bins, and between {_range(masks.values)} with "
+        f"the masks. The paper prints {min(printed)} to {max(printed)} for Flickr15K. {caveat(bench)}"
     )
 
 
@@ -55,8 +56,8 @@ def on_eoh(result: xr.Dataset) -> Finding:
     return (
         f"The paper's EOH reaches a MAP of {float(result['map']):.3f}.",
         f"That is with {_setting(made['blocks'], made['bins'])}, over {result.sizes['query']:,} sketches "
-        f"({_interval(float(result.map_low), float(result.map_high))}); chance is {float(result.chance.mean()):.3f}. "
-        f"At the top of the ranking: {first}.",
+        f"({_interval(float(result.map_low), float(result.map_high))}); "
+        f"chance is {float(result.chance.mean()):.3f}. At the top of the ranking: {first}.",
     )
 
 
@@ -64,9 +65,9 @@ def on_classes(result: xr.Dataset) -> str:
     means = class_means(result)
     top, bottom = means.iloc[0], means.iloc[-1]
     return (
-        f"Mean AP runs from {bottom['mean']:.3f} for class {bottom.label} to {top['mean']:.3f} for class {top.label}. "
-        f"It is above chance, which grows with a class's size, in {(means['mean'] > means.chance).sum()} of "
-        f"{len(means)} classes."
+        f"Mean AP runs from {bottom['mean']:.3f} for class {bottom.label} to {top['mean']:.3f} for class "
+        f"{top.label}. It is above chance, which grows with a class's size, "
+        f"in {(means['mean'] > means.chance).sum()} of {len(means)} classes."
     )
 
 
@@ -96,9 +97,9 @@ def on_arithmetic() -> str:
     return (
         f"The paper gives “MAP” for {len(values)} of its {paper.CLASSES} classes, and every value is one of "
         f"{', '.join(f'{value:g}' for value in sorted(set(values)))}. They sum to {sum(values):g}, and "
-        f"{sum(values):g} / {paper.CLASSES} = {sum(values) / paper.CLASSES:.4f}: its headline, if the other classes "
-        "scored 0. Average precision over thousands of photos is never 0 and does not come in fifths. Precision at "
-        "5 does, and so does any right-or-wrong count over five test sketchers."
+        f"{sum(values):g} / {paper.CLASSES} = {sum(values) / paper.CLASSES:.4f}: its headline, "
+        "if the other classes scored 0. Average precision over thousands of photos is never 0 and does not "
+        "come in fifths. Precision at 5 does, and so does any right-or-wrong count over five test sketchers."
     )
 
 
@@ -108,7 +109,7 @@ def readings_table(sweep: xr.Dataset, *, bins: int = 8) -> pd.DataFrame:
     return means.assign(**{"the paper": means.index.map(paper.TABLE_1).astype(float)})
 
 
-def on_readings(sweep: xr.Dataset, *, bins: int = 8) -> str:
+def on_readings(bench: Benchmark, sweep: xr.Dataset, *, bins: int = 8) -> str:
     if (fits := audit.fit_to_paper(sweep, bins=bins)).empty:
         return "The sweep has none of the paper's grids."
     means = "; ".join(
@@ -117,7 +118,10 @@ def on_readings(sweep: xr.Dataset, *, bins: int = 8) -> str:
     untested = "".join(
         f" Too few sketches to try: {name}." for name in audit.READINGS if name not in fits.index
     )
-    return f"Over the paper's grids its mean is {fits.paper.iloc[0]:.2f}. Ours, with 95% intervals: {means}.{untested}"
+    return (
+        f"Over its grids, the paper's mean is {fits.paper.iloc[0]:.2f}. Ours, with 95% intervals: "
+        f"{means}.{untested} {caveat(bench)}"
+    )
 
 
 def verdict(bench: Benchmark, sweep: xr.Dataset, *, bins: int = 8) -> Finding:
@@ -125,11 +129,14 @@ def verdict(bench: Benchmark, sweep: xr.Dataset, *, bins: int = 8) -> Finding:
     if fits.empty or not paper.is_flickr15k(bench):
         return (
             f"These data cannot tell what the paper's {paper.HEADLINE} is.",
-            "That needs Flickr15K and the paper's grids. Any agreement here is by accident.",
+            "That needs Flickr15K and the paper's grids.",
         )
     fitting, ours = list(fits.index[fits.fits]), fits.loc["MAP"]
     is_map = "could be MAP" if ours.fits else "is very likely not MAP"
-    text = f"On its grids the paper averages {ours.paper:.2f}, and MAP here {ours['mean']:.2f} ({_interval(ours.low, ours.high)}). "
+    text = (
+        f"On its grids the paper averages {ours.paper:.2f}, "
+        f"and MAP here {ours['mean']:.3f} ({_interval(ours.low, ours.high)}). "
+    )
     closest = f"{fits.index[0]}, at {fits['mean'].iloc[0]:.2f}"
     if not fitting:
         text += f"No reading fits with these sketches. The closest is {closest}. "
@@ -137,18 +144,21 @@ def verdict(bench: Benchmark, sweep: xr.Dataset, *, bins: int = 8) -> Finding:
         text += f"Only {fitting[0]} fits, at {fits['mean'][fitting[0]]:.2f}. "
     else:
         text += (
-            f"{_listed(fitting)} fit, and these sketches cannot tell them apart. The closest is {closest}. "
+            f"These sketches cannot decide between {_listed(fitting)}, which fit. The closest is {closest}. "
         )
     return f"The paper's {paper.HEADLINE} {is_map}.", text + caveat(bench)
 
 
 def caveat(bench: Benchmark) -> str:
     if not paper.is_flickr15k(bench):
-        return "These data are not Flickr15K, so the published figures cannot be compared with ours."
+        return (
+            "These data are not Flickr15K, so the published figures cannot be compared with ours, "
+            "and any agreement is by accident."
+        )
     if len(bench.queries) != paper.SKETCHES:
         return (
-            f"These {len(bench.queries):,} sketches are not the benchmark's full set of {paper.SKETCHES}, so a "
-            "comparison with published figures is a guide and no proof."
+            f"These {len(bench.queries):,} sketches are not the benchmark's {paper.SKETCHES}, "
+            "so a comparison with published figures is a guide and no proof."
         )
     return "Published figures are for the full-size photos, and each paper has its own evaluation code."
 
@@ -186,43 +196,51 @@ def on_methods(ap: xr.DataArray) -> str:
 
 def on_spread(result: xr.Dataset) -> str:
     top = result.sel(system=result["map"].idxmax())
-    return f"{top.system.item()} has the highest MAP. {on_classes(top)}"
+    return f"Behind the MAP of “{top.system.item()}”: {on_classes(top)}"
 
 
 def on_tuning(ap: xr.DataArray) -> str:
     text = (
-        "The constants of best and deep were chosen on 20 classes of the Sketchy database, on Quick, Draw! sketches of "
-        "seven Flickr15K classes, and on generated and traced sketches. No Flickr15K sketch was used."
+        "The constants of “best” and “deep” were chosen on 20 classes of the Sketchy database, "
+        "on Quick, Draw! sketches of seven Flickr15K classes, and on generated and traced sketches. "
+        "None of Flickr15K's own sketches was used."
     )
     if "tuned-on classes" in ap.classes:
         tuned = ap.label[ap.sel(classes="tuned-on classes").notnull().any("system")].values.tolist()
-        text += f" The tuned-on classes here are {_listed(sorted(set(tuned), key=lambda label: (len(label), label)))}."
+        text += (
+            " The tuned-on classes here are "
+            f"{_listed(sorted(set(tuned), key=lambda label: (len(label), label)))}."
+        )
     return text
 
 
 def leader(ap: xr.DataArray) -> Finding:
     means = ap.sel(classes="all classes").mean("query").to_series()
-    return f"{means.idxmax()} leads, with a MAP of {means.max():.3f}.", on_methods(ap)
+    return f"The method “{means.idxmax()}” leads, with a MAP of {means.max():.3f}.", on_methods(ap)
+
+
+def tests_table(tests: pd.DataFrame, caption: str, *, folded: bool = False) -> None:
+    """Show `sksim.edges.comparison.paired_tests`."""
+    shown = tests.assign(p=["< 0.001" if p < 0.001 else f"{p:.3f}" for p in tests.p])
+    table(shown.rename(columns={"p": "p (Holm)"}), caption, folded=folded)
 
 
 def on_tests(tests: pd.DataFrame) -> str:
     shown = tests.p < 0.05
     groups = {
-        "Shown to be better": tests[shown & (tests.difference > 0)],
-        "Shown to be worse": tests[shown & (tests.difference < 0)],
-        "No difference is shown": tests[~shown],
+        "Shown to be better": shown & (tests.difference > 0),
+        "Shown to be worse": shown & (tests.difference < 0),
+        "No difference is shown": ~shown,
     }
-    return " ".join(
-        f"{lead}: {', '.join(f'{row.method} ({_signed(row.difference)})' for row in rows.itertuples())}."
-        for lead, rows in groups.items()
-        if len(rows)
-    )
+    named = tests.method.str.removeprefix("+ ") + " (" + tests.difference.map(_signed) + ")"
+    return " ".join(f"{lead}: {', '.join(named[rows])}." for lead, rows in groups.items() if rows.any())
 
 
 def on_wins(test: Any) -> str:
     return (
-        f"Against {test.baseline}, {test.method} wins on {test.wins:,} sketches, ties on {test.ties:,} and loses on "
-        f"{test.loses:,}. The mean difference is {_signed(test.difference)} ({_interval(test.low, test.high)})."
+        f"Against “{test.baseline}”, “{test.method}” wins on {test.wins:,} sketches, ties on {test.ties:,} "
+        f"and loses on {test.loses:,}. The mean difference is {_signed(test.difference)} "
+        f"({_interval(test.low, test.high)})."
     )
 
 
@@ -230,14 +248,17 @@ def main_step(tests: pd.DataFrame) -> Finding:
     worst = tests.loc[tests.difference.idxmin()]
     step = worst.method.removeprefix("without ")
     return (
-        f"The step that best would miss most: {step}.",
+        f"The step that “best” would miss most: {step}.",
         f"Without it, MAP changes by {_signed(worst.difference)} ({_interval(worst.low, worst.high)}).",
     )
 
 
 def on_times(times: pd.DataFrame) -> str:
-    each = "; ".join(f"{name} {row['index']:.1f} s and {row.search:.0f} ms" for name, row in times.iterrows())
-    return f"On this machine, to index {times.photos.iloc[0]:,} photos from an empty cache and to search all once: {each}."
+    each = "; ".join(f"{name} {row['index']:.2f} s and {row.search:.0f} ms" for name, row in times.iterrows())
+    return (
+        f"On this machine, to index {times.photos.iloc[0]:,} photos from an empty cache and to search all "
+        f"once: {each}."
+    )
 
 
 def _setting(blocks: int, bins: int | str) -> str:
