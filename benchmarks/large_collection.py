@@ -16,6 +16,8 @@ from sksim.data.jobs import run_jobs
 
 FOLDERS = ("flickr15k/images", "photos1k", "sketchy20/photos")
 PAPER_SIZE = 335_944
+# Crops are smoother than whole photos. These settings bring them up to the paper's 24 tuples an image.
+FINER = {"merge_distance": 16.8, "min_weight": 0.012}
 
 
 def crops(image, count, rng):
@@ -29,7 +31,7 @@ def crops(image, count, rng):
 
 def large_collection(data, size=PAPER_SIZE, seed=0):
     photos = sksim.open_collection([Path(data) / folder for folder in FOLDERS])
-    settings = sksim.extract_signatures(photos).parameters
+    settings = sksim.extract_signatures(photos, **FINER).parameters
 
     def describe(_, i):
         count = len(range(i, size, len(photos)))

@@ -1,0 +1,84 @@
+"""From JPEG files to signatures, against OpenCV's PCTSignatures, and what the cache saves.
+
+python benchmarks/extraction.py DATA
+"""
+
+import shutil
+import sys
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+
+import cv2
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.metrics import pairwise_distances_argmin_min
+from timing import empty_cache, median_seconds, seconds
+
+import sksim
+from sksim.color.extraction import THUMBNAIL
+from sksim.color.thumbnail import thumbnail_points
+from sksim.data import features
+from sksim.data.jobs import CORES
+
+
+def extract(folder):
+    return sksim.extract_signatures(sksim.open_collection(folder))
+
+
+def against_opencv(folder):
+    cv2.setNumThreads(1)  # a photo for each core is the peer's quickest way
+    files = [file.path for file in sksim.open_collection(folder).files]
+
+    def share(paths):
+        peer = cv2.xfeatures2d.PCTSignatures_create(2000, 400, 0)
+        return [peer.computeSignature(cv2.imread(path)) for path in paths]
+
+    def peer():
+        with ThreadPool(CORES) as pool:
+            pool.map(share, [files[i::CORES] for i in range(CORES)])
+
+    def ours():
+        with empty_cache():
+            extract(folder)
+
+    ours()
+    theirs, own = median_seconds(peer, 3) / len(files), median_seconds(ours, 9) / len(files)
+    print(
+        f"file to signature: {own * 1e3:.3f} ms, PCTSignatures {theirs * 1e3:.2f} ms: {theirs / own:.1f}× faster"
+    )
+
+
+def quantisation_error(folder):
+    photos = sksim.open_collection(folder)
+    signatures = sksim.extract_signatures(photos)
+    scale, errors = np.array([signatures.parameters["position_weight"]] * 2 + [1] * 3), []
+    for i in range(0, len(photos), 5):
+        pixels = thumbnail_points(photos.read(i, at_least=THUMBNAIL), THUMBNAIL).T * scale
+        ours = signatures[i].points * scale
+        theirs = KMeans(len(ours), random_state=0).fit(pixels).cluster_centers_
+        errors.append(
+            [np.mean(pairwise_distances_argmin_min(pixels, c)[1] ** 2) ** 0.5 for c in (ours, theirs)]
+        )
+    own, theirs = np.mean(errors, axis=0)
+    print(f"RMS distance from pixel to tuple: {own:.2f}, KMeans with as many {theirs:.2f} ({signatures})")
+
+
+def second_run(source):
+    decoded, read_image = [], features.read_image
+    features.read_image = lambda path, **options: decoded.append(path) or read_image(path, **options)
+    with empty_cache() as scratch:
+        folder = shutil.copytree(source, scratch / "photos", copy_function=shutil.copyfile)
+        folder.chmod(0o700)
+        for label in ("first run", "second run", "1% more photos"):
+            if label.startswith("1%"):
+                for path in sorted(folder.rglob("*.jpg"))[::100]:
+                    shutil.copyfile(path, folder / f"new-{path.parent.name}-{path.name}")
+            decoded.clear()
+            print(f"{label}: {seconds(lambda: extract(folder)):.2f} s, {len(decoded):,} photos decoded")
+
+
+if __name__ == "__main__":
+    data = Path(sys.argv[1])
+    against_opencv(data / "photos1k")
+    quantisation_error(data / "photos1k")
+    second_run(data / "flickr15k/images")
