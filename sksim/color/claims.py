@@ -44,7 +44,9 @@ def _center_at_low_error(s: Cell) -> Contrasts:
 def _robustness(s: Cell) -> Contrasts:
     drop = {a: s(a, 1, 1) - s(a, 16, 1) for a in BASIC}
     drops = {
-        f"{a}'s drop from σ = 1 to 16 minus CenSat's": drop[a] - drop["CenSat"] for a in BASIC if a != "CenSat"
+        f"{a}'s drop from σ = 1 to 16 minus CenSat's": drop[a] - drop["CenSat"]
+        for a in BASIC
+        if a != "CenSat"
     }
     return drops | {
         f"Saturated − Random at σ = {x}": s("Saturated", x, 1) - s("Random", x, 1) for x in (8, 16)
@@ -65,7 +67,8 @@ def _circles_help(s: Cell) -> Contrasts:
     gain = {(a, x, k): s(a, x, k + 1) - s(a, x, k) for a in FIVE for x in (8, 16) for k in (1, 2, 3)}
     each = {f"{a}'s gain from circle {k + 1} at σ = {x}": values for (a, x, k), values in gain.items()}
     return each | {
-        f"{a}'s gain from the second circle at σ = 8 minus that at 16": gain[a, 8, 1] - gain[a, 16, 1] for a in FIVE
+        f"{a}'s gain from the second circle at σ = 8 minus that at 16": gain[a, 8, 1] - gain[a, 16, 1]
+        for a in FIVE
     }
 
 

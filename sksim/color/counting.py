@@ -24,7 +24,7 @@ inner = kernel(uses=lanes, forceinline=True, _nrt=False)
 class Query(NamedTuple):
     """Circles to look for. The i-th (group, circle) needs the cells in ``runs[bounds[i]:bounds[i + 1]]``."""
 
-    index: Index
+    grid: Index
     circles: np.ndarray  # (group, circle, 5, lane)
     runs: np.ndarray
     bounds: np.ndarray
@@ -46,7 +46,7 @@ def own_distances(query: Query, target: int) -> np.ndarray:
     n_groups, n_circles = query.circles.shape[:2]
     own = np.empty((n_groups, n_circles, LANES), np.float32)
     for at in range(n_groups * n_circles):
-        store(own, at, _nearest_in(query.index, target, _circle(query, at)))
+        store(own, at, _nearest_in(query.grid, target, _circle(query, at)))
     return own
 
 
@@ -56,7 +56,7 @@ def survey(query: Query, close: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.
 
     A *rival* is an image whose squared distance is at most ``close`` for some circle in some lane.
     """
-    index, (n_groups, n_circles) = query.index, query.circles.shape[:2]
+    index, (n_groups, n_circles) = query.grid, query.circles.shape[:2]
     nearest, matches = np.full(close.shape, np.inf, np.float32), np.zeros(close.shape, np.int32)
     rivals = np.zeros((n_groups, len(index.starts), index.block), np.bool_)
     least, in_range = _rows(index.block), spread(query.theta**2)
@@ -91,7 +91,7 @@ def count(
     a row (depth, circle, parent) for each sketch, depth first: a sketch is its parent and one more circle.
     """
     n_groups, n_circles = query.circles.shape[:2]
-    size = query.index.block
+    size = query.grid.block
     least, chosen = _rows(size), np.empty(size, np.int64)
     distances = _rows(n_circles * size).reshape(n_circles, size, LANES)
     values = _rows(n_circles * _STEP).reshape(n_circles, _STEP, LANES)
@@ -101,7 +101,7 @@ def count(
     for block in range(rivals.shape[1]):
         for group in range(n_groups):
             n = 0
-            for image in range(min(size, query.index.images - block * size)):
+            for image in range(min(size, query.grid.images - block * size)):
                 chosen[n] = image
                 n += rivals[group, block, image]
             if n == 0:
@@ -139,7 +139,7 @@ def _distances(
     query: Query, block: int, at: int, chosen: np.ndarray, least: np.ndarray, out: np.ndarray
 ) -> None:
     """One circle's distances to the chosen images of a block, infinite past θ."""
-    index = query.index
+    index = query.grid
     if len(chosen) * 6 < index.block:  # so few images have fewer tuples than the runs do
         circle = _circle(query, at)
         for i in range(len(chosen)):
@@ -174,7 +174,7 @@ def _add_circle(
 @inner
 def _lower_by_runs(query: Query, block: int, at: int, least: np.ndarray) -> None:
     """Lower each image's row of ``least`` to its squared distance, by the block's tuples near one circle."""
-    index, runs, circle = query.index, query.runs, _circle(query, at)
+    index, runs, circle = query.grid, query.runs, _circle(query, at)
     for run in range(query.bounds[at], query.bounds[at + 1]):
         first, end = index.starts[block, runs[run, 0]], index.starts[block, runs[run, 1]]
         for t in range(np.int64(first), np.int64(end)):

@@ -30,9 +30,7 @@ def figures_of(
     if theta == np.inf:
         limit = farthest_distances(index.points, circles.reshape(-1, 5).T.copy()).reshape(nearest.shape)
     idf = np.log(index.images / np.maximum(matches, 1))
-    return np.array(
-        np.broadcast_arrays(*Matches(sigma, theta, limit, nearest, matches, index.images, idf)), "f4"
-    )  # type: ignore[arg-type]
+    return np.array(np.broadcast_arrays(sigma, theta, limit, nearest, matches, index.images, idf), np.float32)
 
 
 def address_of(ranker: Ranker) -> int:
@@ -98,9 +96,9 @@ def _compile(ranker: Ranker) -> Any:
                 out[start + i] = value if distance < np.inf else np.float32(-0.0)
 
     try:
-        compiled = numba.cfunc(numba.void(_POINTER, _POINTER, _POINTER, numba.intp), error_model="numpy")(
-            loop
-        )
+        compiled: Any = numba.cfunc(
+            numba.void(_POINTER, _POINTER, _POINTER, numba.intp), error_model="numpy"
+        )(loop)
     except NumbaError as error:
         raise InputError(
             f"numba cannot compile ranker {ranker.name!r}. Use only arithmetic, `math`, NumPy's functions of "

@@ -9,11 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 LANES = 16
+intrinsic: Any = extending.intrinsic  # callers leave out the first argument, which numba supplies
 _ELEMENTS = {types.float32: ir.FloatType(), types.int32: ir.IntType(32), types.boolean: ir.IntType(1)}
 
 
@@ -141,7 +142,7 @@ def _define(operation: Callable, emit: Callable, result: Lanes | None = None) ->
         if isinstance(a, Lanes) and a == b:
 
             def implementation(a: Any, b: Any) -> Any:
-                return apply(a, b)  # type: ignore[call-arg]
+                return apply(a, b)
 
             return implementation
 

@@ -171,7 +171,8 @@ def _stamp(experiment: Experiment, targets: list[int]) -> str:
 
 
 def _shape(experiment: Experiment) -> tuple[int, ...]:
-    return (3 + len(RECALL_AT), *map(len, experiment[1:5]))
+    grid = experiment.strategies, experiment.sigmas, experiment.n_circles, experiment.rankers
+    return (3 + len(RECALL_AT), *(len(axis) for axis in grid))
 
 
 def target_record(experiment: Experiment, target: int) -> np.ndarray:

@@ -63,7 +63,8 @@ def _prefixes(folders: list[Path]) -> list[str]:
 
 def _walk(top: str, prefix: str, seen: set) -> Iterator[tuple[str, str, os.stat_result | OSError]]:
     """Every file below ``top``. Each folder is entered once, and by its own name before any link's."""
-    folders, links = [(top, prefix)], []
+    folders = [(top, prefix)]
+    links: list[tuple[str, str]] = []
     while folders or links:
         folder, prefix = (folders or links).pop()
         try:

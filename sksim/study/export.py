@@ -21,6 +21,7 @@ from ..data.store import versions
 from ..views.charts import MIME_TYPE
 from .inputs import Study
 
+_EXPOSE = "window.vegaEmbed = vegaEmbed;"
 _pages = jinja2.Environment(loader=jinja2.PackageLoader("sksim.study"), autoescape=True, trim_blocks=True)
 
 
@@ -47,7 +48,11 @@ def report(notebook: NotebookNode, study: Study, *, link: str, variant: str = ""
     heading = re.match(r"# (.+)", notebook.cells[0].source)
     title = (heading[1] if heading else Path(link).stem) + (f" ({variant})" if variant else "")
     blocks = list(_blocks(notebook, study.publish))
-    script = Markup(vl_convert.javascript_bundle()) if any(block.kind == "chart" for block in blocks) else ""
+    script = (
+        Markup(vl_convert.javascript_bundle(_EXPOSE))
+        if any(block.kind == "chart" for block in blocks)
+        else ""
+    )
     home = "../" * link.count("/") + "index.html"
     html = _render("report.html", study, title=title, blocks=blocks, script=script, home=home)
     return Report(title, link, [block.content for block in blocks if block.kind == "finding"], html)

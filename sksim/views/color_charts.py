@@ -10,7 +10,7 @@ from .charts import COLORS
 
 SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross"]
 _SCORE = "Score (higher is better)"
-_TOOLTIP = [
+_TOOLTIP: list = [
     *("strategy:N", "sigma:Q", alt.Tooltip("n_circles:Q", title="circles"), "ranker:N"),
     *(alt.Tooltip(f"{name}:Q", format=".3f") for name in ("score", "score_low", "score_high")),
     alt.Tooltip("n_targets:Q", title="targets"),
@@ -99,7 +99,7 @@ def effect_of_circles(
         base.mark_point(filled=True, size=55).encode(score, shape, tooltip=_TOOLTIP).add_params(pick),
     )
     column = alt.Column("sigma:O", title=None).header(labelExpr="'Error σ = ' + datum.value")
-    return layers.facet(column).properties(
+    return layers.facet(column=column).properties(
         title=title(cube, "Score by number of circles", f"Ranker {chosen}, with 95% intervals.")
     )
 
@@ -171,14 +171,14 @@ def _dots(
         alt.Color(series, title=legend, scale=colors),
         opacity=alt.condition(pick, alt.value(1), alt.value(0.12)),
     )
+    scores = alt.Scale(domain=[0, 1]) if zero else alt.Scale(zero=False)
     points = base.mark_point(filled=True, size=55).encode(
-        alt.X("score:Q", title=_SCORE, axis=alt.Axis(tickCount=8), scale=alt.Scale(domain=[0, 1]) if zero else alt.Scale(zero=False)),
+        alt.X("score:Q", title=_SCORE, scale=scores).axis(tickCount=8),
         alt.Shape(series, title=legend).scale(domain=colors.domain, range=SHAPES),
         tooltip=_TOOLTIP,
     )
-    return alt.layer(
-        base.mark_rule(strokeWidth=1.5).encode(x="score_low:Q", x2="score_high:Q"), points.add_params(pick)
-    )
+    intervals = base.mark_rule(strokeWidth=1.5).encode(x="score_low:Q", x2="score_high:Q")
+    return intervals + points.add_params(pick)
 
 
 def _circles(k: object) -> str:

@@ -15,7 +15,8 @@ def about_signatures(signatures: Signatures) -> str:
     if sources < n:
         text += f" They come from {sources:,} sources, and the images of one source count as one in every interval."
     if signatures.duplicates:
-        text += f" Duplicates of an earlier image: {signatures.duplicates:,}. No sketch tells them apart, which caps the score."
+        text += f" Duplicates of an earlier image: {signatures.duplicates:,}."
+        text += " No sketch tells them apart, which caps the score."
     return text
 
 
@@ -30,10 +31,11 @@ def about_cube(cube: xr.Dataset) -> str:
         f"{cube.chance:.3f} and a perfect one {cube.ceiling:.3f}."
     )
     if targets < made["n_targets"]:
-        text += f" The collection has fewer images than the {made['n_targets']:,} targets asked for, so it is used whole."
+        text += f" The collection is smaller than the {made['n_targets']:,} targets asked for, so it is used whole."
     if cube.n_targets.min() < targets:
         fewest = cube.n_targets.idxmin().item()
-        text += f" A target with no tuple on offer is left out for that strategy: {fewest} has {int(cube.n_targets.min()):,}."
+        text += " A target with no tuple on offer is left out for that strategy:"
+        text += f" {fewest} keeps {int(cube.n_targets.min()):,}."
     largest = cube.mean_circles.sel(n_circles=cube.n_circles.max())
     if largest.min() < largest.n_circles - 0.005:
         text += (
