@@ -92,6 +92,28 @@ def search(
 
 
 @main.command()
+@click.argument("log", metavar="SKETCHES.csv")
+@click.argument("folders", metavar="DIR...", nargs=-1, required=True)
+@click.option(
+    "--out", metavar="FILE.json", type=click.Path(path_type=Path), help="Also write them to a new file."
+)
+def calibrate(log: str, folders: tuple[str, ...], out: Path | None) -> None:
+    """Fit the calibrated ranker's constants to people's sketches of the photos and videos under DIR.
+
+    A file of constants serves as a ranker: --ranker FILE.json.
+    """
+    from .data.sketch_log import read_rows
+
+    if out and (out.suffix != ".json" or out.expanduser().exists()):
+        raise click.UsageError("--out must be a new file whose name ends in .json.")
+    read_rows(log)  # refuses a bad file before the photos are read
+    constants = sksim.calibrate(sksim.open_log(log, sksim.extract_signatures(sksim.open_collection(folders))))
+    click.echo(constants.to_json())
+    if out:
+        constants.save(out)
+
+
+@main.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def init(folder: Path) -> None:
     """Copy the notebooks into DIR, to edit. Run them with `sksim run -p notebooks DIR`."""

@@ -1,6 +1,8 @@
 """Ranking a collection for one colour sketch."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import iadd
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +14,7 @@ from .formulas import TILE, address_of, apply_tiled, figures_of, none_matched
 from .grid import THETA
 from .index import Index, index_of, nearest_distances
 from .rankers import Ranker, RankerLike, as_ranker
+from .scans import nearest_to_many
 from .signatures import Signatures
 from .space import to_points
 
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BLOCK, GRID = 2**17, (16, 8, 6, 3, 32)
-DEFAULT_RANKER, SIGMA = "idf", 16.0
+DEFAULT_RANKER, SIGMA = "calibrated", 16.0
 
 
 def search_color(
@@ -40,7 +43,7 @@ def search_color(
     top_k
         The most results to give. Images that no circle matches are never among them.
     ranker, sigma, theta
-        As in `score_images`.
+        As in `score_images`. The default ranker is the one fitted to real people; it has no use for σ.
 
     Returns
     -------
@@ -119,15 +122,30 @@ def retrieve(
             raise InputError(f"Ranker {ranker.name!r} must give {len(signatures)} scores, none of them NaN.")
         return scores
     index, address = index_of(signatures, ranker.scale, BLOCK, GRID), address_of(ranker)
-    total = _added_by(index, circles[0], address, sigma, ranker.theta or theta)
-    for circle in circles[1:]:
-        total += _added_by(index, circle, address, sigma, ranker.theta or theta)
+    theta = ranker.theta or theta
+    rows = zip(circles, _distances(index, circles, theta), strict=True)
+    total = reduce(iadd, (_added_by(index, circle, row, address, sigma, theta) for circle, row in rows))
     return np.where(none_matched(total), -np.inf, total / len(circles))[: len(signatures)]
 
 
-def _added_by(index: Index, circle: np.ndarray, address: int, sigma: float, theta: float) -> np.ndarray:
-    distances = np.empty(-(-index.images // TILE) * TILE, np.float32)
-    nearest_distances(index, circle, theta, distances)
+def _distances(index: Index, circles: np.ndarray, theta: float) -> Iterator[np.ndarray]:
+    """For each circle, every image's least distance, or infinity where that is over θ, in whole tiles."""
+    length, sample = -(-index.images // TILE) * TILE, index.by_image[:: len(index.by_image) // 200 + 1]
+    in_range = np.count_nonzero(((circles[:, None] - sample) ** 2).sum(axis=2) <= theta**2)
+    if in_range > len(sample) / 2:  # the index would skip so little that one pass for all circles is quicker
+        table = np.empty((len(circles), length), np.float32)
+        table[:, index.images :] = np.inf
+        nearest_to_many(index.by_image, index.offsets, circles, theta, table)
+        yield from table
+    else:
+        for circle in circles:
+            nearest_distances(index, circle, theta, row := np.empty(length, np.float32))
+            yield row
+
+
+def _added_by(
+    index: Index, circle: np.ndarray, distances: np.ndarray, address: int, sigma: float, theta: float
+) -> np.ndarray:
     matches = np.count_nonzero(distances < np.inf)
     figures = figures_of(index, circle, sigma, theta, np.array(distances.min()), np.array(matches))
     return apply_tiled(

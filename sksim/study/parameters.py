@@ -70,6 +70,9 @@ NOTEBOOKS = {
     "color": "01_color_sketches",
     "edges": "02_edge_histograms",
     "methods": "03_edge_methods",
+    "people": "04_people",
+    "parameters": "05_parameters",
+    "time": "06_time_ordered",
 }
 
 
@@ -85,6 +88,7 @@ class Parameters(BaseModel, frozen=True):
     benchmark: Annotated[Folder | None, Optional] = None
     sketches: Annotated[list[Annotated[Folder | None, Optional]], BeforeValidator(_as_paths)] = []
     signatures: Annotated[File | None, Optional] = None
+    people: Annotated[File | None, Optional] = None
     every: Positive = 1.0
     keyframe_folders: bool = False
 
@@ -114,6 +118,14 @@ class Parameters(BaseModel, frozen=True):
     n_variations: Count = 50
     top_k: Annotated[Annotated[Count, Field(ge=2)] | None, Optional] = None
     theta: Annotated[float, Field(gt=0)] = THETA
+
+    # The parameter batch, and time-ordered sketches
+    thetas: Annotated[list[Annotated[float, Field(gt=0)]], *Listed] = [THETA, 2 * THETA]
+    merge_distances: Annotated[list[Positive], *Listed] = [18.0, 27.0]
+    position_weights: Annotated[list[Positive], *Listed] = [0.3]
+    window: Positive = 5.0
+    n_sketches: Annotated[list[Count], *Listed] = [1, 2, 3]
+    target_videos: str = "*"
 
     # Edge sketches
     blocks: Annotated[list[Annotated[Count, Field(le=MAX_BLOCKS)]], *Listed] = list(BLOCKS)

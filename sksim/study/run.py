@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import nbformat
 
 from ..data.errors import InputError
+from ..data.sketch_log import read_rows
 from . import export
 from .execution import SHIPPED, execute
 from .inputs import Study
@@ -15,7 +16,13 @@ from .output import drafting, is_published
 from .parameters import NOTEBOOKS, checked
 
 _ON_BENCHMARK = ("edges", "methods")
-_RESULTS = {"color": ["scores.nc"], "edges": ["map.nc"]}
+_RESULTS = {
+    "color": ["scores.nc"],
+    "edges": ["map.nc"],
+    "people": ["replay.nc"],
+    "parameters": ["parameters.nc"],
+    "time": ["sequences.nc"],
+}
 
 
 class Step(NamedTuple):
@@ -42,14 +49,14 @@ def run_study(values: Mapping[str, Any]) -> Path:
     expected += [
         Path(step.folder, name).as_posix() for step in steps for name in _RESULTS.get(step.study, [])
     ]
-    given = {name: _plain(getattr(study, name)) for name in sorted(study.model_fields_set)}
+    given = {name: plain(getattr(study, name)) for name in sorted(study.model_fields_set)}
     with drafting(out, ["index.html", *expected], published=study.publish) as draft:
         reports = []
         for number, step in enumerate(steps, 1):
             print(f"[{number}/{len(steps)}] {step.stem}", file=sys.stderr)
             (draft / step.folder).mkdir(exist_ok=True)
             notebook = execute(
-                step.notebook, given | _plain({"out": draft / step.folder, "sketches": step.sketches})
+                step.notebook, given | plain({"out": draft / step.folder, "sketches": step.sketches})
             )
             variant = _variant(study, step)
             report = export.report(notebook, study, link=f"{step.stem}.html", variant=variant)
@@ -67,7 +74,8 @@ def run_study(values: Mapping[str, Any]) -> Path:
 def _plan(study: Study) -> tuple[list[Step], list[str]]:
     """The steps, and a sentence for what cannot be run."""
     steps, left_out = [], []
-    for name in study.studies:
+    brought_in = ["people"] if study.people and "studies" not in study.model_fields_set else []
+    for name in [*study.studies, *brought_in]:
         notebook = (study.notebooks or SHIPPED) / f"{NOTEBOOKS[name]}.ipynb"
         if name not in _ON_BENCHMARK:
             steps.append(Step(name, notebook))
@@ -115,16 +123,18 @@ def _check_input(study: Study, steps: list[Step], out: Path) -> None:
             raise InputError(
                 f"sksim never writes into a collection, and {out} lies in {folder}. Choose another --out."
             )
+    if study.people:
+        read_rows(study.people)
     if study.client:
         study.client.close()
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """The value with paths as text, for papermill to write into a cell."""
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     return str(value) if isinstance(value, Path) else value
 
 
