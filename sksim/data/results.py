@@ -6,9 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-_photos: WeakKeyDictionary = (
-    WeakKeyDictionary()
-)  # beside the signatures, so that they travel to workers alone
+# Kept beside the signatures, so that those travel to workers without it.
+_photos: WeakKeyDictionary = WeakKeyDictionary()
 
 
 class Results(pd.DataFrame):

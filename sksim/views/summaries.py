@@ -54,7 +54,7 @@ def results_html(results: pd.DataFrame, source: Collection | Signatures, table: 
         return _summary("No picture matches this sketch.")
     previews, shown = Previews(source), results[:_MOST_RESULTS]
     pictures: list[tuple[Picture, str]] = [
-        (previews.large(name, SMALL), f"{rank}. {name} ({score:.3g})")
+        (previews.large(name, SMALL), f"{rank}. {name} ({score:z.3f})")
         for rank, name, score in shown[["name", "score"]].itertuples()
     ]
     lead = f"The best {len(results):,} of {len(source):,} pictures, with their scores"

@@ -17,7 +17,6 @@ from playwright.sync_api import sync_playwright
 PATIENCE = 300_000  # ms; only a failure waits this long
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    "notebook-extension/tracker": {"windowingMode": "none"},  # every output is drawn, in view or not
     "docmanager-extension/plugin": {"autosave": False},
 }
 
@@ -108,7 +107,15 @@ class Tab:
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         )
         self.page.evaluate("async () => { await jupyterapp.restored; jupyterapp.shell.collapseLeft(); }")
-        self.command("notebook:run-all-cells")
+        self._execute("notebook:run-all-cells")
+
+    def show(self, code):
+        """Put this code into the last cell, and run it."""
+        self.page.evaluate(_REWRITE, code)
+        self._execute("notebook:run-cell")
+
+    def _execute(self, command):
+        self.command(command)
         if failed := self.page.evaluate(f"({_OUTPUTS})().filter((output) => output.ename)"):
             raise RuntimeError("\n".join(failed[0]["traceback"]))
 
@@ -145,6 +152,11 @@ def stroke(pad, places, steps=1):
 
 
 _OUTPUTS = "() => jupyterapp.shell.currentWidget.model.toJSON().cells.flatMap((cell) => cell.outputs ?? [])"
+_REWRITE = """(code) => {
+  const notebook = jupyterapp.shell.currentWidget.content;
+  notebook.activeCellIndex = notebook.widgets.length - 1;
+  notebook.activeCell.model.sharedModel.setSource(code);
+}"""
 _EXECUTE = """async (code) => {
   const future = jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({ code });
   let printed = "";

@@ -64,8 +64,8 @@ class Canvas(Widget):
         with self._busy:
             try:
                 found = self._search()
-            except InputError as error:
-                found, self._problem = None, str(error)
+            except Exception as error:  # also from a user's own function: raised here, nobody would see it
+                found, self._problem = None, str(error) if isinstance(error, InputError) else repr(error)
             self.results = pd.DataFrame({"name": [], "score": []}) if found is None else found
 
     @traitlets.validate("results")
@@ -87,7 +87,7 @@ class Canvas(Widget):
     def _show_results(self, _: object) -> None:
         shown = self.results[: self._top_k]
         found = [
-            {"name": name, "score": f"{score:.3g}".replace("-", "−"), "picture": self._previews.small(name)}
+            {"name": name, "score": f"{score:z.3f}".replace("-", "−"), "picture": self._previews.small(name)}
             for name, score in zip(shown["name"], shown["score"], strict=True)
         ]
         problem, self._problem = self._problem, ""

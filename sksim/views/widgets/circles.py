@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 from PIL import ImageColor
 
 from ...color.space import Circle, to_points
+from ...data.errors import InputError
 
 
 def as_circles(circles: Iterable[Sequence]) -> list[Circle]:
     """Checked (x, y, "#rrggbb") circles, of which there may be none."""
+    if not isinstance(circles, Iterable):
+        raise InputError(f"A sketch is a list of (x, y, colour) circles, not {circles!r}.")
     given = list(circles)
     if given:
         to_points(given)

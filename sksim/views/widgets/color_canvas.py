@@ -55,7 +55,7 @@ class ColorCanvas(Canvas):
 
     _esm = static("dom.js", "results.js", "circles.js", "color.js")
 
-    _circles = traitlets.List().tag(sync=True)
+    _circles = traitlets.List[Any]().tag(sync=True)
     _theta = traitlets.Float(THETA, allow_none=True).tag(sync=True)  # JSON has no infinity: that is None
     _theta_note = traitlets.Unicode().tag(sync=True)  # why θ cannot be changed
 

@@ -11,7 +11,7 @@ from ...edges.eoh import cell_histograms, find_edges
 from ...edges.vectors import unit
 from ..color_pictures import draw
 from ..edge_pictures import draw_cells
-from ..grids import grid_html
+from ..grids import Picture, grid_html
 
 _BY_ANGLE = [1, 2, 0, 3]  # the paper's four directional masks, in the order of four bins of angles
 
@@ -28,7 +28,7 @@ def color_match(photo: np.ndarray, signature: Signature, circles: np.ndarray, ma
         share = f'<meter value="{adds / total:.3f}"></meter> {adds / total:.0%}' if has_shares else "–"
         cells = [
             f"{_swatch(circles[i])} {i + 1}",
-            f"{_swatch(signature.points[number])} {number + 1}" if matched else "no match",
+            _described(signature.points[number]) if matched else "no match",
             f"{distance:.1f}",
             f"{adds:z.2f}".replace("-", "−"),
             share,
@@ -39,13 +39,13 @@ def color_match(photo: np.ndarray, signature: Signature, circles: np.ndarray, ma
 
 
 def edge_match(sketch: np.ndarray, photo: np.ndarray, parameters: dict[str, Any]) -> str:
-    """The paper's edges and cell histograms of both pictures, with the settings of a method's ``parameters``."""
+    """The paper's edges and cell histograms of both pictures, on the grid of a method's ``parameters``."""
     settings = {key: parameters[key] for key in ("blocks", "bins", "orientation") if key in parameters}
     drawn = _BY_ANGLE if settings.get("orientation") == "masks" else slice(None)
     rows, counts = [], []
     for name, picture in (("sketch", sketch), ("photo", photo)):
         counts.append(cell_histograms(picture, **settings))
-        steps = [
+        steps: list[tuple[Picture, str]] = [
             (picture, f"The {name}"),
             (~find_edges(picture), f"The {name}’s edges"),
             (draw_cells(counts[-1][..., drawn]), f"The {name}’s cell histograms"),
@@ -58,6 +58,11 @@ def edge_match(sketch: np.ndarray, photo: np.ndarray, parameters: dict[str, Any]
         f"its bin’s edges, and is longer for more. The histograms’ cosine, {cosine:.2f}, is {role}."
     )
     return f'<div>{"".join(rows)}</div><p class="sksim-aside">{text}</p>'
+
+
+def _described(point: np.ndarray) -> str:
+    [(x, y, _)] = to_circles(point)
+    return f"{_swatch(point)} at {x:.2f}, {y:.2f}"
 
 
 def _swatch(point: np.ndarray) -> str:

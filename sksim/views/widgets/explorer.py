@@ -12,18 +12,18 @@ import xarray as xr
 from ...color.cube import DIMS
 from ...color.signatures import Signatures
 from ...color.sketching import ErrorModel, gaussian, simulated_sketches
-from ...color.strategies import STRATEGIES, Strategy
+from ...color.strategies import STRATEGIES, UNIONS, Strategy
 from ...data import store
 from ...data.collection import Collection
 from ...data.errors import InputError, unknown
 from ..color_charts import nearest
 from ..color_pictures import draw
-from ..grids import grid_html
+from ..grids import Picture, grid_html
 from ..previews import color_previews
 from .base import Widget, static
 from .explorer_chart import linked_charts
 
-_START = {"strategy": "Random", "sigma": 8, "n_circles": 2, "ranker": "idf"}
+_START = {"strategy": "Random", "sigma": 16, "n_circles": 2, "ranker": "idf"}
 _TARGETS, _SKETCHES = 3, 2
 
 
@@ -44,16 +44,16 @@ class CubeExplorer(Widget):
     Attributes
     ----------
     cell : dict
-        The chosen ``strategy``, ``sigma``, ``n_circles`` and ``ranker``. Assign some or all to choose another.
+        The chosen ``strategy``, ``sigma``, ``n_circles`` and ``ranker``. Assign any of them to move.
 
     Examples
     --------
     >>> import sksim
     >>> apart = Signatures([[40, 40, 50, 0, 0], [280, 200, 50, 0, 0]], [1, 1], [0, 1, 2])
     >>> explorer = CubeExplorer(sksim.simulate(apart, n_variations=2), apart)
-    >>> explorer.cell = {"sigma": 16}
+    >>> explorer.cell = {"sigma": 4}
     >>> explorer.cell
-    {'strategy': 'Random', 'sigma': 16.0, 'n_circles': 2, 'ranker': 'idf'}
+    {'strategy': 'Random', 'sigma': 4.0, 'n_circles': 2, 'ranker': 'idf'}
     """
 
     cell = traitlets.Dict().tag(sync=True)
@@ -114,6 +114,9 @@ class CubeExplorer(Widget):
         columns = [
             f"<div><h4>{end}</h4>{''.join(map(self._target, some))}</div>" for end, some in ends.items()
         ]
+        if self.cell["strategy"] in UNIONS and self.cell["n_circles"] == 1:
+            note = "With one circle a union is its first part, so the charts leave it out."
+            columns.insert(0, f'<p class="sksim-wide">{note}</p>')
         self._detail = "".join(columns) + f'<p class="sksim-wide">{escape(self._why_no_sketches())}</p>'
 
     def _why_no_sketches(self) -> str:
@@ -131,7 +134,10 @@ class CubeExplorer(Widget):
         heading = f"<p><strong>{float(score):.3f}</strong> {escape(name)}</p>"
         if self._signatures is None or self._previews is None:
             return heading
-        pictures = [(self._previews.large(name), "Target"), (draw(self._signatures[target]), "Signature")]
+        pictures: list[tuple[Picture, str]] = [
+            (self._previews.large(name), "Target"),
+            (draw(self._signatures[target]), "Signature"),
+        ]
         if not self._why_no_sketches():
             made = store.parameters_of(self._cube)
             sketches = simulated_sketches(

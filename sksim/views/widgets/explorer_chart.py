@@ -43,7 +43,7 @@ def _panel(text: str, *dims: str) -> alt.Chart:
     )
 
 
-def _strategies(cube: xr.Dataset) -> alt.LayerChart:
+def _strategies(cube: xr.Dataset) -> alt.LayerChart | alt.FacetChart:
     base = _panel("Strategies, with 95% intervals", "sigma", "n_circles", "ranker").encode(
         alt.Y("strategy:N", title=None).scale(domain=cube.strategy.values.tolist()),
         tooltip=[
@@ -63,7 +63,7 @@ def _strategies(cube: xr.Dataset) -> alt.LayerChart:
     return alt.layer(bars, points, rows).properties(width=380, height=300)
 
 
-def _errors_and_sizes() -> alt.LayerChart:
+def _errors_and_sizes() -> alt.LayerChart | alt.FacetChart:
     base = _panel("The chosen strategy’s score", "strategy", "ranker").encode(
         alt.X("sigma:O", title="Error σ").axis(labelAngle=0), alt.Y("n_circles:O", title="Circles")
     )

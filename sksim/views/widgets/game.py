@@ -58,10 +58,10 @@ class FindItGame(Widget):
 
     _esm = static("dom.js", "circles.js", "game.js")
 
-    _circles = traitlets.List().tag(sync=True)
-    _guide = traitlets.List().tag(sync=True)
+    _circles = traitlets.List[Any]().tag(sync=True)
+    _guide = traitlets.List[Any]().tag(sync=True)
     _seconds = traitlets.Float().tag(sync=True)
-    _round = traitlets.Dict({"phase": "ready", "number": 0}).tag(sync=True)
+    _round: Any = traitlets.Dict({"phase": "ready", "number": 0}).tag(sync=True)
 
     def __init__(
         self,

@@ -62,7 +62,7 @@ class LineCanvas(Canvas):
     _esm = static("dom.js", "results.js", "line.js")
 
     _page = traitlets.Unicode().tag(sync=True)  # a PNG data URI, or "" for an empty page
-    _blank_size = traitlets.List(PAGE).tag(sync=True)
+    _blank_size = traitlets.Tuple(PAGE).tag(sync=True)
 
     def __init__(
         self, photos: Collection, *, sketch: Sketch | None = None, method: Any = "best", top_k: int = 12

@@ -6,7 +6,6 @@ const PALETTE = {
   "dark green": "#35552b", teal: "#2f9199", "sky blue": "#8fbbe6", blue: "#3a6fc4", navy: "#1c2a55",
   purple: "#7a4a9e", pink: "#e08bb0",
 };
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 function circlePad(model, send) {
   let circles = model.get("_circles");
@@ -60,10 +59,9 @@ function circlePad(model, send) {
   }
 
   function onKey(event, i) {
-    if (event.key in ARROWS) {
-      const step = event.shiftKey ? 0.1 : 0.02;
-      move(i, circles[i][0] + step * ARROWS[event.key][0], circles[i][1] + step * ARROWS[event.key][1], `keys ${i}`);
-    } else if (event.key === "Delete" || event.key === "Backspace") remove(i);
+    const to = nudged(circles[i], event);
+    if (to) move(i, ...to, `keys ${i}`);
+    else if (event.key === "Delete" || event.key === "Backspace") remove(i);
     else if (event.key === "Enter" || event.key === " ") select(i);
     else return;
     event.preventDefault();
@@ -153,5 +151,5 @@ function circlePad(model, send) {
     history = [];
     show();
   };
-  return { element, forget, focus: () => addButton.focus({ preventScroll: true }) };
+  return { element, forget };
 }

@@ -24,9 +24,9 @@ function setHtml(element, html) {
 }
 
 function mount(el, label, ...children) {
-  const attributes = { class: "sksim-widget", role: "group", "aria-label": label };
-  // Without this, JupyterLab takes keys such as Z and the arrows for its own commands.
-  el.append(h("div", { ...attributes, "data-lm-suppress-shortcuts": "true" }, ...children));
+  // JupyterLab would take plain keys for its own commands, and D D would delete the cell.
+  const keydown = (event) => event.ctrlKey || event.metaKey || event.altKey || event.stopPropagation();
+  el.append(h("div", { class: "sksim-widget", role: "group", "aria-label": label, keydown }, ...children));
 }
 
 // Call `show` now and whenever one of the traits changes.
@@ -57,10 +57,17 @@ function fractions(element, event) {
   return [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
 }
 
+// Where an arrow key moves a place to, or null for another key.
+function nudged([x, y], event) {
+  const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
+  return way ? [x, y].map((value, i) => clamp(value + way[i] * (event.shiftKey ? 0.1 : 0.02))) : null;
+}
+
 function onUndoKey(element, undo) {
   element.addEventListener("keydown", (event) => {
     if (event.key !== "z" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
+    event.stopPropagation();
     undo();
   });
 }

@@ -13,8 +13,15 @@ function render({ model, el }) {
   const [heading, status, note] = [h("h4"), h("p", { role: "status", class: "sksim-verdict" }), h("p")];
   const problem = h("p", { class: "sksim-problem", role: "alert" });
   const detail = h("div", { class: "sksim-detail sksim-explanation" });
-  const advice = model.get("_guide").map(([lead, text]) => h("li", {}, h("strong", {}, lead), " ", h("span", { class: "sksim-aside" }, text)));
-  const guide = h("div", { role: "note", "aria-label": "Drawing guide" }, h("h4", {}, "How to draw for this collection"), h("ul", {}, ...advice));
+  const advice = model.get("_guide");
+  const list = (texts) => h("ul", {}, ...texts.map((text) => h("li", {}, text)));
+  const guide = h(
+    "div",
+    { role: "note", "aria-label": "Drawing guide" },
+    h("h4", {}, "How to draw for this collection"),
+    list(advice.map(([lead]) => lead)),
+    h("details", {}, h("summary", {}, "Why"), list(advice.map(([, reason]) => reason))),
+  );
   const next = button("", () => {
     if (round.phase === "draw" && model.get("_circles").length) tell("finish", { circles: model.get("_circles") });
     else if (round.phase === "ready" || round.phase === "reveal") tell("start");

@@ -1,7 +1,6 @@
 // The page is a bitmap. After each stroke it goes to Python as a PNG, in the trait `_page`.
 
 const TOOLS = { Pen: { strokeStyle: "black", lineWidth: 3 }, Eraser: { strokeStyle: "white", lineWidth: 28 } };
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ERASER_END = 32; // of a stylus, in `buttons`
 const LARGEST_FILE = 8e6; // Jupyter's server drops the connection on a message of 10 MB
 
@@ -30,6 +29,7 @@ function linePad(model) {
     ink.fillStyle = "white";
     ink.fillRect(0, 0, canvas.width, canvas.height);
     if (painted) ink.drawImage(image, 0, 0);
+    show();
   }
 
   function turnTo(next) {
@@ -84,8 +84,9 @@ function linePad(model) {
   }
   canvas.addEventListener("blur", () => stroke?.id === "keys" && end());
   canvas.addEventListener("keydown", (event) => {
-    if (event.key in ARROWS) {
-      keyboardAt = keyboardAt.map((value, i) => clamp(value + ARROWS[event.key][i] * (event.shiftKey ? 0.1 : 0.02)));
+    const to = nudged(keyboardAt, event);
+    if (to) {
+      keyboardAt = to;
       if (stroke?.id === "keys") extend(keyboardAt);
       show();
     } else if (event.key === " " || event.key === "Enter") {
@@ -133,7 +134,7 @@ function linePad(model) {
     change(model.get("_page"));
     paint();
   });
-  paint().then(show);
+  paint();
 
   const element = h(
     "div",
@@ -141,7 +142,7 @@ function linePad(model) {
     h("div", { class: "sksim-pad sksim-paper" }, canvas, hint, cursor),
     row(...tools, undoButton, clearButton, button("Load a sketch…", () => file.click()), file),
     row(choiceMenu(model, "Method")),
-    h("p", { class: "sksim-aside" }, "On the keyboard, arrows move the pen and Space lowers or lifts it."),
+    h("p", { class: "sksim-aside" }, "Keys: arrows move the pen, and Space lowers or lifts it."),
     problem,
   );
   onUndoKey(element, undo);

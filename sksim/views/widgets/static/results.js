@@ -13,7 +13,7 @@ function choiceMenu(model, label) {
 
 function resultsView(model, { sketchTrait, hint, nothing }) {
   const status = h("p", { role: "status" });
-  const waiting = h("span", { class: "sksim-waiting" }, "Searching… A new choice indexes the collection first.");
+  const waiting = h("span", { class: "sksim-waiting" }, "Waiting for the kernel. A new choice indexes the collection first.");
   const grid = h("div", { class: "sksim-grid" });
   const element = h("div", { class: "sksim-results", role: "group", "aria-label": "Results" }, row(status, waiting), grid);
   const isEmpty = () => !model.get(sketchTrait).length;

@@ -1,0 +1,38 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from lab.driver import jupyter_lab
+from lab.gallery import write_gallery
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="package")
+def lab(tmp_path_factory, _private_cache):
+    if not shutil.which("chromium"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("These tests need `chromium` on the PATH.")
+    with jupyter_lab(tmp_path_factory.mktemp("lab")) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def kernel(lab, tmp_path_factory):
+    """One tab for all tests of widgets, with ``photos`` and ``colors`` of the gallery."""
+    setup = f"""
+import numpy as np
+import sksim
+from sksim.views.widgets import *
+photos = sksim.open_collection({str(write_gallery(tmp_path_factory.mktemp("gallery")))!r})
+colors = sksim.extract_signatures(photos)
+"""
+    with lab.run([setup, ""]) as tab:
+        yield tab
+
+
+@pytest.fixture
+def tab(kernel):
+    yield kernel
+    assert (kernel.outside, kernel.script_errors) == ([], [])

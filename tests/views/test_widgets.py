@@ -1,0 +1,267 @@
+"""The widgets' Python side. tests/lab drives them in a browser."""
+
+import math
+import pickle
+import subprocess
+import sys
+from html import escape
+
+import numpy as np
+import pandas as pd
+import pytest
+from lab.gallery import FORMULA, MARKUP, PHOTOS, picture, write_gallery
+from PIL import Image
+
+import sksim
+from sksim import InputError
+from sksim.color.rankers import RANKERS, Ranker, minmax
+from sksim.edges.methods import build_index
+from sksim.views.color_pictures import draw
+from sksim.views.grids import thumbnail
+from sksim.views.previews import Previews, mosaic
+from sksim.views.widgets import ColorCanvas, CubeExplorer, FindItGame, LineCanvas
+
+RED = [(0.5, 0.5, "#c62f26")]
+STAR = np.asarray(picture("star", outline="black", width=2))
+
+
+@pytest.fixture(scope="module")
+def photos(tmp_path_factory):
+    return sksim.open_collection(write_gallery(tmp_path_factory.mktemp("gallery")))
+
+
+@pytest.fixture(scope="module")
+def colors(photos):
+    return sksim.extract_signatures(photos)
+
+
+def shown(canvas):
+    return [result["name"] for result in canvas._answer["found"]]
+
+
+@pytest.mark.parametrize("ranker", RANKERS)
+def test_the_colour_canvas_shows_what_the_search_finds(colors, photos, ranker):
+    canvas = ColorCanvas(colors, photos, ranker=ranker, theta=90, top_k=3)
+    canvas.sketch = [(0.5, 0.5, "red"), (0.1, 0.1, "skyblue")]
+    assert canvas.sketch == [(0.5, 0.5, "#ff0000"), (0.1, 0.1, "#87ceeb")]
+    expected = sksim.search_color(colors, canvas.sketch, ranker=ranker, theta=90, top_k=3)
+    pd.testing.assert_frame_equal(canvas.results, expected)
+    assert shown(canvas) == list(expected.name)
+    canvas.selected = "star.png"
+    assert canvas._detail.count("<tr>") == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("sketch", [(2, 0.5, "red")], "fractions"),
+        ("sketch", [(0.5, 0.5, "rde")], "Unknown colour"),
+        ("sketch", None, "list of"),
+        ("ranker", "minmx", "Did you mean 'minmax'"),
+        ("theta", 0, "above 0"),
+        ("selected", "absent.png", "no picture named"),
+        ("results", ["star.png"], "name and score"),
+        ("results", pd.DataFrame({"name": ["absent.png"], "score": [1]}), "no picture named"),
+    ],
+)
+def test_a_bad_value_is_refused_and_changes_nothing(colors, name, value, message):
+    canvas = ColorCanvas(colors, sketch=RED)
+    before = canvas.get_state()
+    with pytest.raises(InputError, match=message):
+        setattr(canvas, name, value)
+    assert canvas.get_state() == before
+
+
+def test_wrong_arguments_are_named(colors, photos, small_demo):
+    with pytest.raises(InputError, match="signatures must be"):
+        ColorCanvas(photos, colors)
+    with pytest.raises(InputError, match="other photos"):
+        ColorCanvas(colors, sksim.open_collection(small_demo / "photos/star"))
+    with pytest.raises(InputError, match="photos must be"):
+        LineCanvas(colors)
+
+
+def test_results_can_be_set_and_observed(colors, photos):
+    canvas, seen = ColorCanvas(colors, photos), []
+    canvas.observe(lambda change: seen.append(change.new.name.iloc[0]), "results")
+    canvas.results = pd.DataFrame({"name": ["tower.png", "disc.png"], "score": [2, 1]})
+    assert shown(canvas) == ["tower.png", "disc.png"]
+    canvas.sketch = RED
+    assert seen == ["tower.png", "star.png"]
+
+
+def test_a_ranker_with_its_own_theta_fixes_the_slider(colors):
+    canvas = ColorCanvas(colors, ranker=Ranker(minmax, "narrow", theta=25), theta=math.inf)
+    assert (canvas._choices[-1], canvas._theta_note) == ("narrow", "25, its own")
+    canvas.ranker = "idf"
+    assert (canvas._theta_note, canvas.theta) == ("", math.inf)
+
+
+def test_an_error_in_a_users_ranker_is_shown_until_it_is_over(colors):
+    def fragile(circles, signatures):
+        return np.ones(len(signatures)) * (1 / (len(circles) - 2))
+
+    canvas = ColorCanvas(colors, ranker=fragile, sketch=RED * 2)
+    assert "ZeroDivisionError" in canvas._answer["problem"]
+    canvas.sketch = RED
+    assert (canvas._answer["problem"], len(canvas.results)) == ("", 6)
+
+
+def test_the_line_canvas_takes_any_method(photos):
+    def darkness(image):
+        return 255.0 - image[::40, ::40, 0].ravel()
+
+    canvas = LineCanvas(photos, sketch=STAR)
+    assert (canvas.method, shown(canvas)[0]) == ("best", "star.png")
+    for method in [build_index(photos, "eoh", blocks=3, orientation="masks"), darkness, "chance"]:
+        canvas.method, canvas.selected = method, "star.png"
+        pd.testing.assert_frame_equal(
+            canvas.results, sksim.search_edges(photos, canvas.sketch, method=method)
+        )
+    assert canvas._choices == ["best", "eoh", "hog", "eoh (yours)", "darkness (yours)", "chance"]
+    canvas.method = "eoh (yours)"
+    assert "3 × 3 cells counts its edge pixels in 5 bins" in canvas._detail
+    with pytest.raises(InputError, match="blank"):
+        canvas.sketch = np.ones((9, 9))
+    canvas.sketch = None
+    assert (canvas.sketch, len(canvas.results), canvas._detail) == (None, 0, "")
+
+
+def test_thin_strokes_of_a_large_file_survive(photos):
+    canvas = LineCanvas(
+        photos, sketch=np.asarray(picture("house", (8000, 6000), outline="black").convert("L"))
+    )
+    assert shown(canvas)[0] == "house.png"
+
+
+def play(game, circles, seconds=2.5):
+    steps = [{"step": "start"}, {"step": "hide", "time": 10}]
+    for message in [*steps, *[{"step": "finish", "time": 10 + seconds, "circles": circles}] * 2]:
+        game._handle_custom_msg(message, [])
+
+
+def test_games_append_to_one_file(colors, photos, tmp_path):
+    path = tmp_path / "new/rounds.csv"
+    for group in ("informed", "uninformed"):
+        game = FindItGame(colors, photos, csv=path, guide={"Secret.": ""}, group=group, seed=1)
+        assert ("Secret" in str(game.get_state())) == (group == "informed")
+        for _ in PHOTOS:
+            play(game, RED * 2)
+        path.write_text(path.read_text().rstrip("\n"))
+    rows = pd.read_csv(path)
+    assert (len(rows), rows.sketch.nunique(), set(rows.seconds)) == (24, 12, {2.5})
+    informed, uninformed = (part.target.tolist() for _, part in rows.groupby("group"))
+    assert informed == uninformed
+    assert set(informed) == set(PHOTOS) - {FORMULA} | {f"'{FORMULA}"}
+    assert sksim.replay(path, colors).sizes["sketch"] == 12
+
+
+def test_the_browser_learns_the_targets_name_only_at_the_end(colors, photos, tmp_path):
+    game = FindItGame(colors.take([colors.names.index("star.png")]), photos, csv=tmp_path / "rounds.csv")
+    game._handle_custom_msg({"step": "start"}, [])
+    assert "star.png" not in str(game.get_state())
+    game._handle_custom_msg({"step": "hide", "time": 0}, [])
+    assert game._round == {"phase": "draw", "number": 1}
+
+
+def test_ties_and_misses_are_told(colors, photos, tmp_path):
+    twins = colors.take([colors.names.index("star.png")] * 2)
+    game = FindItGame(twins, photos, csv=tmp_path / "rounds.csv", ranker="idf")
+    play(game, RED)
+    assert game._round["verdict"] == "Tied for positions 1 to 2 of 2."
+    play(game, [(0.5, 0.5, "lime")])
+    assert game._round["verdict"].startswith("Not found")
+
+
+def test_the_game_writes_into_no_collection_and_no_other_file(colors, photos, tmp_path):
+    (tmp_path / "mine.csv").write_text("a,b\n1,2\n")
+    for options, message in [
+        ({"csv": photos.folders[0] / "rounds.csv"}, "never writes into a collection"),
+        ({"csv": tmp_path / "mine.csv"}, "does not have the columns"),
+        ({"csv": tmp_path / "new.csv", "group": "informed"}, "needs a guide"),
+        ({"csv": tmp_path / "new.csv", "group": "informd"}, "Did you mean"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            FindItGame(colors, photos, **options)
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.csv"]
+
+
+def test_the_explorer_shows_only_sketches_that_were_simulated(colors):
+    def backwards(points, weights, shuffled):
+        return shuffled[::-1]
+
+    def shifted(points, sigma, rng):
+        return points + sigma * rng.uniform(size=points.shape)
+
+    options = {"n_variations": 4, "error": shifted, "seed": 3}
+    cube = sksim.simulate(
+        colors, strategies=[backwards], sigmas=[8], n_circles=[2], rankers=["idf"], **options
+    )
+    for arguments, hint in [
+        ({}, "Pass the cube’s signatures"),
+        ({"signatures": colors}, "Pass strategies="),
+        ({"signatures": colors, "strategies": {"backwards": backwards}}, "Pass error=shifted"),
+    ]:
+        detail = CubeExplorer(cube, **arguments)._detail
+        assert hint in detail
+        assert "Sketch 1" not in detail
+    explorer = CubeExplorer(cube.sel(sigma=8), colors, strategies={"backwards": backwards}, error=shifted)
+    hardest = int(cube.target_score.idxmin("target").item())
+    sketch = sksim.simulated_sketches(colors, hardest, strategy=backwards, sigma=8, n_circles=2, **options)[0]
+    assert thumbnail(draw(circles=sketch), 150) in explorer._detail
+    assert escape(MARKUP) in explorer._detail
+    assert MARKUP not in explorer._detail
+    with pytest.raises(InputError, match="Unknown sigma 3"):
+        explorer.cell = {"sigma": 3}
+    with pytest.raises(InputError, match="other signatures"):
+        CubeExplorer(cube, colors.take([0, 1]))
+
+
+def test_the_explorers_histograms_count_each_cells_targets(colors):
+    cube = sksim.simulate(colors, strategies=["Bor&Cen", "Random"], n_variations=3, top_k=7)
+    for row in CubeExplorer(cube)._spec["datasets"]["cells"]:
+        scores = cube.target_score.sel({dim: row[dim] for dim in cube.score.dims}).values
+        assert row["counts"] == np.bincount((scores * 10).astype(int), minlength=10).tolist()
+
+
+def test_things_display_as_pictures_with_names_as_text(colors, photos, small_demo):
+    found = sksim.search_color(colors, RED, theta=math.inf)
+    for thing in (photos, colors, found, sksim.search_edges(photos, STAR)):
+        html = thing._repr_html_()
+        assert html.count('<img src="data:') == html.count("<img") == 6
+        assert escape(MARKUP) in html
+    assert sksim.open_benchmark(small_demo)._repr_html_().count("<img") == 12
+    assert "No picture matches" in sksim.search_color(colors, RED, theta=0.001)._repr_html_()
+
+
+def test_results_stay_a_plain_table(colors):
+    found = sksim.search_color(colors, RED)
+    assert isinstance(found, pd.DataFrame)
+    assert type(found.describe()) is pd.DataFrame
+    copy = pickle.loads(pickle.dumps(found))
+    assert copy.equals(found)
+    assert "<img" not in copy._repr_html_()
+
+
+def test_searching_loads_no_view():
+    code = (
+        "import sksim, sys; sksim.search_color(sksim.Signatures([[1] * 5], [1], [0, 1]), [(0, 0, 'black')]);"
+        "print([name for name in sys.modules if name.startswith(('sksim.views', 'altair', 'IPython'))])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_a_mosaic_has_each_tuples_colour_at_its_place():
+    halves = sksim.Signatures([[80, 120, 0, 0, 0], [240, 120, 100, 0, 0]], [1, 1], [0, 2])
+    pixels = mosaic(halves[0], (160, 120))
+    assert (pixels[:, :78].max(), pixels[:, 82:].min()) == (0, 255)
+
+
+def test_large_photos_have_thumbnails_ready_and_a_lost_file_breaks_nothing(tmp_path):
+    noise = np.random.default_rng(0).integers(256, size=(300, 400, 3), dtype=np.uint8)
+    Image.fromarray(noise).save(tmp_path / "noise.png")
+    photos = sksim.open_collection(tmp_path)
+    expected, previews = Previews(photos).small("noise.png"), Previews(photos).prepared()
+    (tmp_path / "noise.png").unlink()
+    assert previews.small("noise.png") == previews.small("noise.png#crop=3") == expected
+    assert np.ptp(previews.large("noise.png")) == 0
