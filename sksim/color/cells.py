@@ -7,10 +7,11 @@ import numpy as np
 
 from ..data.collection import Collection
 from ..data.errors import InputError, whole_number
-from .extraction import THUMBNAIL, thumbnail_points
+from .extraction import THUMBNAIL
 from .rankers import Ranker
 from .signatures import Signatures
 from .space import HEIGHT, WIDTH
+from .thumbnail import thumbnail_points
 
 
 def grid_ranker(photos: Collection, *, cell: int = 40) -> Ranker:
@@ -40,4 +41,5 @@ def grid_ranker(photos: Collection, *, cell: int = 40) -> Ranker:
 
 def _cell_means(images: Iterable[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
     (rows, columns), side = shape, THUMBNAIL[0] // shape[1]
-    return thumbnail_points(images)[:, 2:].reshape(-1, 3, rows, side, columns, side).mean(axis=(3, 5))
+    colours = [thumbnail_points(image, THUMBNAIL)[2:] for image in images]
+    return np.reshape(colours, (-1, 3, rows, side, columns, side)).mean(axis=(3, 5))

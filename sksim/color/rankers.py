@@ -103,7 +103,7 @@ def bayes(circles: np.ndarray, signatures: Signatures, sigma: float) -> np.ndarr
     """
     from .scans import log_mixtures
 
-    return sum(log_mixtures(signatures.points, signatures.offsets, circle, sigma) for circle in circles)
+    return np.sum([log_mixtures(signatures.points, signatures.offsets, c, sigma) for c in circles], axis=0)
 
 
 @dataclass(frozen=True)

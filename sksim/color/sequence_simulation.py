@@ -109,7 +109,12 @@ def simulate_sequences(
     records = dict(run_jobs(scores_of, None, targets, label="Simulating"))
     scores, videos = np.stack([records[t] for t in targets], axis=-1), [signatures.videos[t] for t in targets]
     dims, means = ("layout", "sigma", "n_sketches"), mean_interval(scores, groups=videos, seed=seed)
-    made = {"n_images": len(signatures), "n_circles": k, "window": window, "n_variations": variations}
+    made: dict[str, Any] = {
+        "n_images": len(signatures),
+        "n_circles": k,
+        "window": window,
+        "n_variations": variations,
+    }
     made |= {"target_videos": target_videos, "ranker": chosen.name, "theta": theta, "seed": seed}
     made |= {
         "strategy": getattr(strategy, "__name__", strategy),

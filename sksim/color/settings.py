@@ -9,12 +9,13 @@ import xarray as xr
 from ..data.collection import Collection
 from ..data.store import parameters_of
 from ..stats import mean_interval
-from .extraction import THUMBNAIL, thumbnail_points
+from .extraction import THUMBNAIL
 from .measures import measure, position_cap
 from .positions import standings
 from .rankers import as_ranker
 from .signatures import Signatures
 from .sketching import gaussian
+from .thumbnail import thumbnail_points
 
 SETTINGS = ("theta", "merge_distance", "position_weight")
 NEARLY = 0.02  # a setting that scores within this of the best is nearly as good
@@ -32,7 +33,7 @@ def pixel_scores(photos: Collection, signatures: Signatures, cube: xr.Dataset) -
     scores = []
     for target in cube.target.values.tolist():
         rng = np.random.default_rng([made["seed"], 6, target])
-        pixels = thumbnail_points([photos.read(target, at_least=THUMBNAIL)])[0].T
+        pixels = thumbnail_points(photos.read(target, at_least=THUMBNAIL), THUMBNAIL).T
         picked = rng.choice(pixels, (len(sigmas), sizes.max()))
         circles = gaussian(picked, sigmas[:, None, None], rng).astype(np.float32)  # type: ignore[arg-type]
         found = standings(

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,7 +56,8 @@ def read_rows(path: str | Path) -> list[Row]:
         raise InputError(f"{path.name}, line {start + reader.line_num}: {error}.") from None
     if not rows:
         raise InputError(f"{path.name} has a header but no circles.")
-    return rows
+    spellings: dict[str, str] = {}  # "Informed" and "informed" are one group
+    return [row._replace(group=spellings.setdefault(row.group.casefold(), row.group)) for row in rows]
 
 
 def _names(cells: list[str]) -> list[str]:
@@ -80,6 +82,9 @@ def _row(where: str, header: list[str], cells: list[str]) -> Row:
     # `tables.to_csv` puts an apostrophe before text that a spreadsheet would run as a formula.
     texts = [re.sub(r"^'(?=\s*[-=+@])", "", cell.strip()) for cell in cells]
     cell = dict.fromkeys(_COLUMNS, "") | dict(zip(header, texts, strict=False))
+    cell |= {
+        name: unicodedata.normalize("NFKC", cell[name]) for name in ("x", "y", "color", "seconds", "group")
+    }
     if empty := [name for name in REQUIRED if not cell[name]]:
         raise InputError(f"{where} has no {empty[0]}. Every row is a circle, with {', '.join(REQUIRED)}.")
     x, y = (_number(where, name, cell[name]) for name in "xy")
@@ -92,7 +97,6 @@ def _number(where: str, name: str, text: str) -> float:
         raise InputError(
             f"{where}: the comma in {name} = {text} could mark decimals or thousands. Use a point."
         )
-    try:
-        return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise InputError(f"{where}: {name} must be a number, not {text!r}.") from None
+    if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)? ?%?", text):
+        raise InputError(f"{where}: {name} must be a number, not {text!r}.")
+    return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -9,23 +10,8 @@ import numpy as np
 
 from .images import MAX_PIXELS, Size, UnreadableError
 
-SUFFIXES = frozenset(
-    {
-        ".mp4",
-        ".m4v",
-        ".mov",
-        ".mkv",
-        ".webm",
-        ".avi",
-        ".mpg",
-        ".mpeg",
-        ".wmv",
-        ".3gp",
-        ".mts",
-        ".m2ts",
-        ".ogv",
-    }
-)
+_EXTENSIONS = "mp4 m4v mov mkv webm avi mpg mpeg wmv 3gp mts m2ts ogv"
+SUFFIXES = frozenset(f".{extension}" for extension in _EXTENSIONS.split())
 # Real containers only: a playlist under a video's name must not make FFmpeg open other files or hosts.
 _OPTIONS = {"format_whitelist": "mov,matroska,avi,mpeg,mpegvideo,mpegts,asf,ogg"}
 
@@ -61,13 +47,19 @@ def keyframes(
 def _frames(container: Any, stream: Any, start: float) -> Iterator[tuple[float, Any]]:
     """(seconds since the first frame, frame), beginning at or before ``start``."""
     origin = stream.start_time or 0
-    if start:
-        # Some containers land after the time asked for, so aim early.
-        container.seek(origin + int(max(start - 2, 0) / stream.time_base), stream=stream)
-    for frame in container.decode(stream):
-        stamp = frame.dts if frame.pts is None else frame.pts
-        if stamp is not None:
-            yield float((stamp - origin) * stream.time_base), frame
+    for early in (0, 4, 32, math.inf):  # a container without an index may land late, so aim ever earlier
+        if start:
+            container.seek(
+                origin + int((start - early) / stream.time_base) if early < start else 0, stream=stream
+            )
+        stamped = (
+            (frame.dts if frame.pts is None else frame.pts, frame) for frame in container.decode(stream)
+        )
+        frames = ((float((at - origin) * stream.time_base), frame) for at, frame in stamped if at is not None)
+        first = list(islice(frames, 1))
+        if early >= start or (first and first[0][0] <= start + 1e-3):
+            break
+    return chain(first, frames)
 
 
 def _as_shown(frame: Any, pixel_aspect: float, at_least: Size | None) -> np.ndarray:

@@ -4,6 +4,7 @@ import json
 import tempfile
 from itertools import product
 from pathlib import Path
+from typing import cast
 
 import xarray as xr
 
@@ -34,7 +35,7 @@ def run_batch(study: Study) -> xr.Dataset:
         )
     settings = list(product(study.thetas, study.merge_distances, study.position_weights))
 
-    def one(folder: Path, setting: tuple[float, ...]) -> xr.Dataset:
+    def one(folder: Path, setting: tuple[float, float, float]) -> xr.Dataset:
         values, out = dict(zip(SETTINGS, setting, strict=True)), folder / str(settings.index(setting))
         execute(NOTEBOOK, plain(dict(study) | values | {"out": out}))
         return store.load(out / "scores.nc")
@@ -52,5 +53,4 @@ def run_batch(study: Study) -> xr.Dataset:
     joined = xr.combine_by_coords(
         placed, coords="minimal", compat="equals", join="exact", combine_attrs="drop"
     )
-    assert isinstance(joined, xr.Dataset)
-    return joined.assign_attrs(first.attrs, kind="settings", parameters=json.dumps(made))
+    return cast(xr.Dataset, joined).assign_attrs(first.attrs, kind="settings", parameters=json.dumps(made))

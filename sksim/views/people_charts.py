@@ -24,10 +24,9 @@ def _dots(
         alt.Y("label:N", title=None, sort=table.label.tolist()).axis(grid=True)
     )
     x = alt.X(f"{value}:Q", title=axis, scale=alt.Scale.from_dict(scale))
-    return alt.layer(
-        base.mark_rule(strokeWidth=1.5).encode(x=f"{ends[0]}:Q", x2=f"{ends[1]}:Q"),
-        base.mark_point(filled=True, size=70, opacity=1).encode(x, tooltip=["label", value, *ends]),
-    )
+    return base.mark_rule(strokeWidth=1.5).encode(x=f"{ends[0]}:Q", x2=f"{ends[1]}:Q") + base.mark_point(
+        filled=True, size=70, opacity=1
+    ).encode(x, tooltip=["label", value, *ends])
 
 
 def scores(summary: pd.DataFrame, heading: str, top_k: int) -> alt.LayerChart:
@@ -93,7 +92,7 @@ def predicted_by_target(observed: xr.Dataset, predicted: xr.Dataset) -> alt.Laye
     )
     ends = pd.DataFrame({"predicted": [0, 1], "observed": [0, 1]})
     diagonal = alt.Chart(ends).mark_line(color="#999", strokeWidth=1).encode(x="predicted:Q", y="observed:Q")
-    return alt.layer(diagonal, points).properties(
+    return (diagonal + points).properties(
         title=alt.Title("Predicted against observed, for each target", subtitle="On the line, the two agree.")
     )
 
@@ -106,16 +105,18 @@ def lines(frame: pd.DataFrame, x: alt.X, series: str, legend: str, *, width: int
     )
     score = alt.Y("score:Q", title="Score").scale(domain=[0, 1])
     shape = alt.Shape(f"{series}:N", title=legend).scale(domain=shown, range=SHAPES).legend(orient="bottom")
-    return alt.layer(
-        base.mark_line(strokeWidth=1.5).encode(score),
-        base.mark_rule().encode(y="score_low:Q", y2="score_high:Q"),
-        base.mark_point(filled=True, size=50, opacity=1).encode(score, shape, tooltip=list(frame)),
+    return (
+        base.mark_line(strokeWidth=1.5).encode(score)
+        + base.mark_rule().encode(y="score_low:Q", y2="score_high:Q")
+        + base.mark_point(filled=True, size=50, opacity=1).encode(score, shape, tooltip=list(frame))
     )
 
 
 def by_sigma(chart: alt.LayerChart) -> alt.FacetChart:
     """A panel for each σ."""
-    return chart.facet(alt.Column("sigma:O", title=None).header(labelExpr="'Error σ = ' + datum.value"))
+    return chart.facet(
+        column=alt.Column("sigma:O", title=None).header(labelExpr="'Error σ = ' + datum.value")
+    )
 
 
 def best_possible(cube: xr.Dataset) -> alt.FacetChart:

@@ -50,7 +50,8 @@ def on_errors(error: HumanError, sigma: float) -> tuple[str, str]:
     return f"The paper's model comes closest at σ = {sigma:.0f}; its own experiments stop at 16.", (
         f"Under the fuller model, {error.stray:.0%} of the circles are strays. The others have a spread of "
         f"{error.spread[0]:.0f} in x, {error.spread[1]:.0f} in y, {error.spread[2]:.0f} in L*, {error.spread[3]:.0f} "
-        f"in a* and {error.spread[4]:.0f} in b*, and are drawn {error.gain:.1f} times as saturated as they are.{palette}"
+        f"in a* and {error.spread[4]:.0f} in b*, and are drawn {error.gain:.1f} times as saturated as they "
+        f"are.{palette}"
     )
 
 
@@ -168,20 +169,22 @@ def constants_table(fitted: Calibration, held: HeldOut, shipped: Calibration) ->
 
 def on_bayes(cube: xr.Dataset) -> tuple[str, str]:
     scores = cube.target_score.isel(strategy=0).stack(cell=("sigma", "n_circles"))
-    sentences, worst = [], 0.0
+    sentences, leads = [], {}
     for name in ("idf", "minmax"):
         gaps = (scores.sel(ranker="bayes") - scores.sel(ranker=name)).transpose("cell", "target")
         labels = [f"σ = {sigma:g} with {k} circle{'s' * (k > 1)}" for sigma, k in gaps.cell.values]
         table = weigh_contrasts(cube, dict(zip(labels, gaps.values, strict=True)))
         most = table.loc[table.effect.idxmax()]
-        worst = worst if sentences else most.effect
+        leads[name] = max(most.effect, 0)
         sentences.append(
             f"Against {name}, bayes is shown better in {(table.outcome == 'shown').sum()} of {len(table)} cells and "
             f"worse in {(table.outcome == 'shown false').sum()}; its greatest lead is "
             f"{with_interval(most.effect, most.low, most.high)}, at {most.contrast}."
         )
-    return f"Under the paper's own model, idf is at most {max(worst, 0):.2f} below bayes.", " ".join(
-        sentences
+    return (
+        f"Under the paper's own model, idf is at most {leads['idf']:.2f} below bayes, "
+        f"and minmax {leads['minmax']:.2f}.",
+        " ".join(sentences),
     )
 
 

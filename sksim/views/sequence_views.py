@@ -17,7 +17,8 @@ def about(signatures: Signatures, cube: xr.Dataset) -> str:
     text = (
         f"The collection has {len(videos):,} keyframes of {len(set(videos)):,} videos. We looked for "
         f"{cube.sizes['target']:,} keyframes of {len(set(cube.target_source.values)):,} videos, {made['n_variations']} "
-        f"times each, with {made['n_circles']} circles a sketch, a window of {made['window']:g} s and the ranker {made['ranker']}."
+        f"times each, with {made['n_circles']} circles a sketch, a window of {made['window']:g} s "
+        f"and the ranker {made['ranker']}."
     )
     if photos := len(signatures) - len(videos):
         text += (

@@ -4,6 +4,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import ArrayLike
 
 from ..color.claims import with_interval
 from ..color.grid import THETA
@@ -44,8 +45,9 @@ def table(cube: xr.Dataset) -> pd.DataFrame:
 def about(cube: xr.Dataset) -> str:
     made, listed = parameters_of(cube), lambda dim: ", ".join(f"{v:g}" for v in cube[dim].values)
     return (
-        f"We ran {cube.tuples.size} settings on {made['n_images']:,} images, each for the same {cube.sizes['target']:,} "
-        f"targets with {made['n_variations']} variations. Signatures have {float(cube.tuples.min()):.1f} to "
+        f"We ran {cube.tuples.size} settings on {made['n_images']:,} images, each for the same "
+        f"{cube.sizes['target']:,} targets with {made['n_variations']} variations. "
+        f"Signatures have {float(cube.tuples.min()):.1f} to "
         f"{float(cube.tuples.max()):.1f} tuples an image. A setting's score is the mean over σ = {listed('sigma')}, "
         f"over sketches of {listed('n_circles')} circles, and over the ranker {', '.join(cube.ranker.values)}."
     )
@@ -67,7 +69,8 @@ def advice(cube: xr.Dataset) -> dict[str, str]:
     def against(setting: tuple, other: tuple) -> str:
         return _paired(unseen.sel(setting=setting) - unseen.sel(setting=other), unseen.target_source)
 
-    text = f"On the {unseen.sizes['target']} targets that had no part in the choice, it scores {float(unseen.sel(setting=best).mean()):.3f}."
+    score = float(unseen.sel(setting=best).mean())
+    text = f"On the {unseen.sizes['target']} targets that had no part in the choice, it scores {score:.3f}."
     if best == DEFAULTS:
         text += " These are sksim's defaults."
     elif DEFAULTS in unseen.indexes["setting"]:
@@ -98,7 +101,7 @@ def _for_people(cube: xr.Dataset) -> dict[str, str]:
     return {f"People's sketches do best at {_named(cube, scores.mean('sketch').to_series().idxmax())}.": text}
 
 
-def _paired(differences: xr.DataArray, groups: xr.DataArray) -> str:
+def _paired(differences: ArrayLike, groups: xr.DataArray) -> str:
     found = estimate(differences, groups=groups)
     return with_interval(float(found.mean), *map(float, found.interval()))
 

@@ -78,20 +78,12 @@ def open_log(path: str | Path, signatures: Signatures) -> Log:
         by_sketch[row.sketch].append(row)
     known, sketches, unmatched = _by_ending(signatures), [], []
     for name, rows in by_sketch.items():
-        circles, asked = np.concatenate([_point(row) for row in rows]), _plain(rows[0].target)
-        fitting = known.get(asked, {})
-        fitting = {target: fitting[target] for target in fitting if _plain(target) == asked} or fitting
-        if len(fitting) > 1:
-            raise InputError(
-                f"{rows[0].where}: {rows[0].target!r} could be {' or '.join(list(fitting)[:2])}. Give its folder."
-            )
-        if not fitting:
-            unmatched.append(rows[0].target)
+        circles = np.concatenate([_point(row) for row in rows])
         seconds = float(np.fmax.reduce([row.seconds for row in rows]))
-        sketches += [
-            Sketch(name, target, np.array(frames), circles, rows[0].group, seconds)
-            for target, frames in fitting.items()
-        ]
+        if found := _resolve(rows[0], known):
+            sketches.append(Sketch(name, *found, circles, rows[0].group, seconds))
+        else:
+            unmatched.append(rows[0].target)
     if not sketches:
         raise InputError(
             f"No target in {Path(path).name} is in the collection. It asks for names such as {unmatched[0]!r}, "
@@ -120,7 +112,7 @@ def _point(row: Row) -> np.ndarray:
 
 
 def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).replace("\\", "/").strip()
+    return unicodedata.normalize("NFKC", name).replace("\\", "/").strip()
 
 
 def _by_ending(signatures: Signatures) -> dict[str, dict[str, list[int]]]:
@@ -132,3 +124,14 @@ def _by_ending(signatures: Signatures) -> dict[str, dict[str, list[int]]]:
             for start in range(len(parts)):
                 known.setdefault("/".join(parts[start:]), {}).setdefault(name, []).append(position)
     return known
+
+
+def _resolve(row: Row, known: dict[str, dict[str, list[int]]]) -> tuple[str, np.ndarray] | None:
+    """The name and the frames of a row's target. A whole name wins over the ending of a longer one."""
+    asked = _plain(row.target)
+    fitting = known.get(asked, {})
+    whole = [row.target] if row.target in fitting else [name for name in fitting if _plain(name) == asked]
+    names = whole or list(fitting)
+    if len(names) > 1:
+        raise InputError(f"{row.where}: {row.target!r} could be {names[0]} or {names[1]}. Give its folder.")
+    return (names[0], np.array(fitting[names[0]])) if names else None
