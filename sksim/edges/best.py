@@ -12,7 +12,7 @@ from .diffusion import Views, diffuse, neighbour_graph
 from .methods import Scorer
 from .vectors import Projection, crowding, unit, whitening
 
-_REVISION = 1  # part of the cache's keys: raise it with any change to the photos' descriptors or index
+_REVISION = 2  # part of the cache's keys: raise it with any change to the photos' descriptors or index
 _AXES, _SHRINKAGE = 112, 20.0
 _HANDICAP = 0.3
 _FEWEST_TO_DIFFUSE = 300  # in a smaller collection, a photo's nearest by looks seldom show the same thing
@@ -28,6 +28,9 @@ _LOOKS = {
 }
 _SHAPE_WEIGHTS = (0.5, 2.0)  # of the whole frame and of the first box
 _LOOK_AXES, _LOOK_SHRINKAGE = 48, 3.0
+_LAYOUT = (
+    np.repeat(np.eye(6, dtype=np.float32), pixels.HALF // 6, axis=1) * 6 / pixels.HALF
+)  # means of 6 strips
 _WINDOWS = 1 + len(shape.BOXES)
 
 
@@ -106,7 +109,7 @@ def describe_photo(image: np.ndarray, *, strength: bool = True, foreground: bool
     textures = _roots(
         np.stack([pixels.texture_histograms(each[0], near) for each in (planes, small)], axis=1)
     )
-    layout = small.reshape(3, 6, pixels.HALF // 6, 6, -1).mean(axis=(2, 4))
+    layout = _LAYOUT @ small @ _LAYOUT.T
     layout = (layout + layout[..., ::-1])[..., :3]  # the same for a mirror image
     return np.concatenate(
         [shape.describe_windows(votes, shape.windows_of(votes, shape.BOXES)), colours, textures, layout],

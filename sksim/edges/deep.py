@@ -87,7 +87,10 @@ def _embed_batch(name: str, state: str, size: int, images: Iterator[np.ndarray])
 def _load(name: str, state: str) -> Callable[[np.ndarray], np.ndarray]:
     import torch
     from transformers import AutoModel, ImageProcessingMixin
+    from transformers.utils import logging
 
+    bars = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()  # a report would keep its first frame
     try:
         settings = ImageProcessingMixin.get_image_processor_dict(name)[0]
         network = AutoModel.from_pretrained(
@@ -95,6 +98,11 @@ def _load(name: str, state: str) -> Callable[[np.ndarray], np.ndarray]:
         )
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot load the image model {name!r}: {str(error).splitlines()[0]}") from error
+    finally:
+        if bars:
+            logging.enable_progress_bar()
+    if network.main_input_name != "pixel_values":
+        raise InputError(f"{name!r} is not a model of images alone.")
     mean, deviation = (np.float32(settings.get(key, 0.5)) for key in ("image_mean", "image_std"))
     any_size = {"interpolate_pos_encoding": True}
     options = any_size if any_size.keys() <= inspect.signature(network.forward).parameters.keys() else {}

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from ..data.cache import Arrays, cached_arrays
 from ..data.jobs import run_jobs
@@ -65,7 +66,8 @@ def diffuse(graph: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
 
 def _nearest(views: Views) -> Arrays:
     starts = range(0, len(views[0]), _BATCH)
-    found = dict(run_jobs(_nearest_to_batch, views, starts, label="Linking similar photos"))
+    with threadpool_limits(1, "blas"):  # the jobs use every core already
+        found = dict(run_jobs(_nearest_to_batch, views, starts, label="Linking similar photos"))
     nearest, similarity = map(np.vstack, zip(*(found[start] for start in starts), strict=True))
     return {"nearest": nearest.astype(np.int32), "similarity": similarity}
 

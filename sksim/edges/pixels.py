@@ -108,6 +108,16 @@ def edge_weights(foreground: np.ndarray) -> np.ndarray:
     return _f32(BACKGROUND) + _f32(1 - BACKGROUND) * _blurred(grown, 1.0)[0]
 
 
+@kernel(fastmath=True, inline="always")
+def _turns(y: np.float32, x: np.float32) -> np.float32:
+    """arctan2(y, x) / 2π within 0.0002, by a polynomial, which is several times quicker."""
+    t = min(abs(x), abs(y)) / max(abs(x), abs(y), _f32(1e-30))
+    turns = t * (_f32(0.158416) + t * t * (_f32(-0.045946) + t * t * _f32(0.012627)))
+    turns = _f32(0.25) - turns if abs(y) > abs(x) else turns
+    turns = _f32(0.5) - turns if x < 0 else turns
+    return -turns if y < 0 else turns
+
+
 @kernel(fastmath=True)
 def orientation_map(planes: np.ndarray, weights: np.ndarray, strength: bool) -> np.ndarray:
     """(MAP, MAP, BINS): how much edge of each orientation lies where, by the colour structure tensor.
@@ -130,17 +140,19 @@ def orientation_map(planes: np.ndarray, weights: np.ndarray, strength: bool) -> 
     tensor = _blurred(tensor, _WINDOW)
     floor = _f32(1e-9) if strength else max(np.sqrt(tensor[2]).mean() ** 2, _f32(1e-9))
     votes, cell = np.zeros((MAP, MAP, BINS), _f32), SIDE // MAP
+    amounts, places = np.empty(SIDE, _f32), np.empty(SIDE, _f32)
     for y in range(SIDE):
+        for x in range(SIDE):  # apart from the voting, this loop runs in vector lanes
+            cos, sin, energy = tensor[0, y, x], tensor[1, y, x], max(tensor[2, y, x], floor)
+            directed = np.sqrt(cos * cos + sin * sin)
+            amount = np.sqrt(directed) * (directed / energy) ** 2 if strength else _f32(1)
+            amounts[x] = amount if energy > floor else _f32(0)
+            places[x] = (_turns(sin, cos) + _f32(1)) * _f32(BINS)
         for x in range(SIDE):
-            cos, sin, energy = tensor[0, y, x], tensor[1, y, x], tensor[2, y, x]
-            if energy > floor:
-                directed, vote = np.sqrt(cos * cos + sin * sin), weights[y // 2, x // 2]
-                if strength:
-                    vote *= np.sqrt(directed) * (directed / energy) ** 2
-                place = np.arctan2(sin, cos) * _f32(BINS / (2 * np.pi)) + _f32(BINS)
-                below = int(place)
-                votes[y // cell, x // cell, below % BINS] += vote * (below + 1 - place)
-                votes[y // cell, x // cell, (below + 1) % BINS] += vote * (place - below)
+            vote, below = amounts[x] * weights[y // 2, x // 2], np.int32(places[x])
+            upper = vote * (places[x] - _f32(below))
+            votes[y // cell, x // cell, below % BINS] += vote - upper
+            votes[y // cell, x // cell, (below + 1) % BINS] += upper
     return votes
 
 

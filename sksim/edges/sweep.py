@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
+from threadpoolctl import threadpool_limits
 
 from ..data.benchmark import Benchmark
 from ..data.errors import InputError
@@ -77,7 +78,8 @@ def sweep_eoh(
     ties, halves = tie_breakers(bench.relevant.shape, seed), split_in_halves(bench, seed=seed)
     shared = _Shared(photo_edges(bench.photos, client), sketches, labels, bench.relevant, ties, halves)
     settings = [*product(blocks, bins, ["angle"]), *product(blocks, [5], ["masks"])]
-    found = dict(run_jobs(_measure, shared, settings, label="Sweeping EOH"))
+    with threadpool_limits(1, "blas"):  # the jobs use every core already
+        found = dict(run_jobs(_measure, shared, settings, label="Sweeping EOH"))
 
     variables: dict[str, Any] = {"chance": ("query", chance_ap(bench.relevant))}
     for i, measure in enumerate(_MEASURES):

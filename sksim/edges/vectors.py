@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import linalg
 
 _SAMPLE = 5000  # photos are enough to estimate a covariance
 _REFERENCES, _CLOSEST = 1500, 0.02
@@ -56,9 +57,9 @@ def whitening(rows: np.ndarray, axes: int, shrinkage: float, mirror: np.ndarray 
     scatter = sample.T @ sample
     if mirror is not None:
         scatter = scatter + scatter[np.ix_(mirror, mirror)]
-    variance, directions = np.linalg.eigh(scatter)
-    scale = (np.maximum(variance, 0) + shrinkage * variance.mean() + 1e-9) ** -0.5
-    return Projection(mean, np.ascontiguousarray((directions * scale / scale.max())[:, -axes:]))
+    variance, directions = linalg.eigh(scatter, subset_by_index=(max(len(mean) - axes, 0), len(mean) - 1))
+    scale = (np.maximum(variance, 0) + shrinkage * scatter.trace() / len(mean) + 1e-9) ** -0.5
+    return Projection(mean, np.ascontiguousarray(directions * scale / scale.max()))
 
 
 def _sample(rows: np.ndarray, most: int) -> np.ndarray:

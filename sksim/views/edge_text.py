@@ -185,18 +185,9 @@ def summary(result: xr.Dataset, ap: xr.DataArray) -> pd.DataFrame:
     )
 
 
-def on_methods(ap: xr.DataArray) -> str:
-    return " ".join(
-        f"MAP on {part.classes.item()} ({int(part.count('query')[0]):,} sketches): "
-        + ", ".join(f"{name} {value:.3f}" for name, value in part.mean("query").to_series().items())
-        + "."
-        for part in ap
-    )
-
-
 def on_spread(result: xr.Dataset) -> str:
     top = result.sel(system=result["map"].idxmax())
-    return f"Behind the MAP of “{top.system.item()}”: {on_classes(top)}"
+    return f"By class, the leader “{top.system.item()}” stands as follows. {on_classes(top)}"
 
 
 def on_tuning(ap: xr.DataArray) -> str:
@@ -215,8 +206,12 @@ def on_tuning(ap: xr.DataArray) -> str:
 
 
 def leader(ap: xr.DataArray) -> Finding:
-    means = ap.sel(classes="all classes").mean("query").to_series()
-    return f"The method “{means.idxmax()}” leads, with a MAP of {means.max():.3f}.", on_methods(ap)
+    means, counts = ap.mean("query").to_pandas(), ap.count("query").to_pandas().iloc[:, 0]
+    ranked = means.loc["all classes"].sort_values(ascending=False)
+    text = f"Over all {counts['all classes']:,} sketches: {_values(ranked)}."
+    for part in means.index.drop("all classes"):
+        text += f" On the {part} ({counts[part]:,} sketches): {_values(means.loc[part, ranked.index[:2]])}."
+    return f"The method “{ranked.index[0]}” leads, with a MAP of {ranked.iloc[0]:.3f}.", text
 
 
 def tests_table(tests: pd.DataFrame, caption: str, *, folded: bool = False) -> None:
@@ -263,6 +258,10 @@ def on_times(times: pd.DataFrame) -> str:
 
 def _setting(blocks: int, bins: int | str) -> str:
     return f"{blocks} × {blocks} cells of " + ("five masks" if bins == audit.MASKS else f"{bins} bins")
+
+
+def _values(means: pd.Series) -> str:
+    return ", ".join(f"{name} {value:.3f}" for name, value in means.items())
 
 
 def _signed(value: float) -> str:

@@ -89,6 +89,15 @@ def test_a_small_collection_is_not_diffused(bench):
     assert sksim.evaluate(bench).ap.equals(sksim.evaluate(bench, diffusion=False).ap)
 
 
+@pytest.mark.parametrize("degrees", range(0, 180, 13))
+def test_a_ramp_votes_for_its_angle(degrees):
+    y, x = np.mgrid[: pixels.SIDE, : pixels.SIDE] / pixels.SIDE
+    ramp = (x * np.cos(np.radians(degrees)) + y * np.sin(np.radians(degrees))).astype(np.float32)
+    votes = pixels.orientation_map(ramp[None], shape.EVEN, True)[12, 12]
+    away = (np.arange(8) - degrees / 22.5 + 4) % 8 - 4
+    assert np.allclose(votes / votes.sum(), np.maximum(1 - abs(away), 0), atol=0.002)
+
+
 def test_the_foreground_is_what_the_border_cannot_reach(polygon):
     planes = pixels.opponent_planes(polygon(40, filled=True))
     near = pixels.foreground_of(pixels.halved(planes))
