@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
+from threadpoolctl import threadpool_limits
 
 _SAMPLE = 5000  # photos are enough to estimate a covariance
 _REFERENCES, _CLOSEST = 1500, 0.02
@@ -57,7 +58,8 @@ def whitening(rows: np.ndarray, axes: int, shrinkage: float, mirror: np.ndarray 
     scatter = sample.T @ sample
     if mirror is not None:
         scatter = scatter + scatter[np.ix_(mirror, mirror)]
-    variance, directions = linalg.eigh(scatter, subset_by_index=(max(len(mean) - axes, 0), len(mean) - 1))
+    with threadpool_limits(1, "blas"):  # on a matrix this small, threads mostly wait for each other
+        variance, directions = linalg.eigh(scatter, subset_by_index=(max(len(mean) - axes, 0), len(mean) - 1))
     scale = (np.maximum(variance, 0) + shrinkage * scatter.trace() / len(mean) + 1e-9) ** -0.5
     return Projection(mean, np.ascontiguousarray(directions * scale / scale.max()))
 
