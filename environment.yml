@@ -26,6 +26,7 @@ dependencies:
   - scikit-image
   - scikit-learn
   - scipy
+  - threadpoolctl
   - tqdm
   - vl-convert-python<2.0.0a0
   - xarray>=2025.9

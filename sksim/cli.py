@@ -59,7 +59,9 @@ def run(study_file: str | None, pairs: tuple[tuple[str, str], ...], **flags: Any
     "--circle", "circles", multiple=True, metavar="X,Y,COLOR", help="Such as 0.5,0.2,blue. Repeatable."
 )
 @click.option("--top-k", default=20, show_default=True, help="How many results to list.")
-@click.option("--method", help="For a line sketch: best (the default), deep, eoh or hog.")
+@click.option(
+    "--method", help="For a line sketch: best (the default), deep, eoh, hog, or your own as FILE.py:NAME."
+)
 @click.option("--ranker", help="For circles: the ranker's name.")
 def search(
     folder: str, sketch: str | None, circles: tuple[str, ...], top_k: int, method: str, ranker: str

@@ -66,7 +66,7 @@ def extract_signatures(
     }
     features = photos.describe(
         partial(cluster_images, **settings),
-        key=("signatures", settings, THUMBNAIL),
+        key=("signatures", settings),
         at_least=THUMBNAIL,
         client=client,
     )

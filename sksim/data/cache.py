@@ -4,12 +4,16 @@ import hashlib
 import io
 import json
 import os
+import re
 import sqlite3
+import sys
 import warnings
 import zlib
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import platformdirs
@@ -17,6 +21,7 @@ import platformdirs
 from .. import __version__
 
 Arrays = dict[str, np.ndarray]
+_ARRAYS_KEPT = 32  # of each name; every change to a collection makes new ones
 
 
 def cache_folder() -> Path:
@@ -34,6 +39,26 @@ def digest(*parts: object) -> str:
         else:
             state.update(json.dumps(part, sort_keys=True).encode())
     return state.hexdigest()[:20]
+
+
+def code_of(function: Any) -> str:
+    """A hash of the source behind a function: its module in sksim, and those beside it that it imports.
+
+    As part of a key, it keeps an upgrade from meeting what older code computed.
+    """
+    if isinstance(function, partial):
+        return digest([code_of(part) for part in (function.func, *function.args) if callable(part)])
+    home = getattr(function, "__module__", None) or ""
+    files = [Path(str(sys.modules[home].__file__))] if home.startswith("sksim.") else []
+    for file in files:  # which grows on the way
+        for module, modules in re.findall(r"from \.(?:(\w+) import| import (.+))", _source(file)):
+            files += {file.with_stem(name) for name in (module or modules).split(", ")} - set(files)
+    return digest([_source(file) for file in sorted(files)])
+
+
+@cache
+def _source(file: Path) -> str:
+    return file.read_text("utf-8")
 
 
 class Cache:
@@ -94,10 +119,14 @@ def _checksum(stamp: str, value: bytes) -> str:
 
 def cached_arrays(name: str, made_from: object, build: Callable[[], Arrays]) -> Arrays:
     """``build()``, computed once for each ``name`` and JSON-like ``made_from``."""
-    cache, stamp = Cache(name, made_from), digest(made_from)
-    if stored := cache.get({name: stamp}):
+    stamp = digest(made_from, code_of(build))
+    kept = Cache(name, stamp)
+    if stored := kept.get({name: stamp}):
         return dict(np.load(io.BytesIO(stored[name]), allow_pickle=False))
     arrays, buffer = build(), io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
-    cache.put([(name, stamp, buffer.getvalue())])
+    kept.put([(name, stamp, buffer.getvalue())])
+    with suppress(OSError):  # another run may be clearing up too
+        for path in sorted(cache_folder().glob(f"{name}-*.sqlite"), key=os.path.getmtime)[:-_ARRAYS_KEPT]:
+            path.unlink()
     return arrays

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .cache import Cache, digest
+from .cache import Cache, code_of, digest
 from .errors import InputError, positive
 from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
 from .files import File, existing_folder, find_files
@@ -121,14 +121,14 @@ class Collection:
             The (width, height) that ``function`` needs; see `read_image`.
         """
         recipe = Recipe(function, np.dtype(dtype).str, at_least, self.every)
-        cache = Cache(key[0], key[1:], recipe.dtype, at_least) if key else None
+        cache = _cache(*key, code_of(function), recipe.dtype, at_least) if key else None
         label = f"Extracting {key[0] if key else 'features'}"
         outcomes = describe_files(self.files, recipe, cache, label, client)
         contents = self._tally(outcomes)
         if self._known is None:
             self._known = contents
             verdicts = [outcome._replace(features=[]) for outcome in outcomes]
-            remember(self.files, verdicts, recipe, Cache("readable"))
+            remember(self.files, verdicts, recipe, _cache("readable"))
         elif contents.names != self.names:
             changed = sorted(set(contents.names) ^ set(self.names))[0]
             raise InputError(f"{changed} has changed since the collection was opened. Open it again.")
@@ -139,7 +139,7 @@ class Collection:
         if self._known is None:
             recipe = Recipe(_nothing, "u1", (1, 1), self.every)
             self._known = self._tally(
-                describe_files(self.files, recipe, Cache("readable"), "Checking files", None)
+                describe_files(self.files, recipe, _cache("readable"), "Checking files", None)
             )
         return self._known
 
@@ -192,6 +192,10 @@ def open_collection(
     return Collection(
         *find_files(roots), roots, every=positive("every", every), keyframe_folders=keyframe_folders
     )
+
+
+def _cache(name: str, *settings: object) -> Cache:
+    return Cache(name, *settings, code_of(keyframes))  # which imports the image reader
 
 
 def _nothing(images: Iterator[np.ndarray]) -> list[np.ndarray]:

@@ -29,8 +29,7 @@ def eoh(photos: Collection, *, blocks: int = 8, bins: int = 8, orientation: str 
 
 def hog(photos: Collection) -> Scorer:
     """scikit-image's histogram of oriented gradients: 128×128 grey, 8×8 cells, 9 bins, 2×2 blocks."""
-    key = ("hog", HOG_SIDE, HOG_CELL)
-    rows = photos.describe(partial(map, hog_vector), key=key, at_least=(HOG_SIDE, HOG_SIDE))
+    rows = photos.describe(partial(map, hog_vector), key=("hog",), at_least=(HOG_SIDE, HOG_SIDE))
     return _by_cosine(rows, lambda sketches: list(map(hog_vector, sketches)))
 
 

@@ -12,7 +12,6 @@ from .diffusion import Views, diffuse, neighbour_graph
 from .methods import Scorer
 from .vectors import Projection, crowding, unit, whitening
 
-_REVISION = 2  # part of the cache's keys: raise it with any change to the photos' descriptors or index
 _AXES, _SHRINKAGE = 112, 20.0
 _HANDICAP = 0.3
 _FEWEST_TO_DIFFUSE = 300  # in a smaller collection, a photo's nearest by looks seldom show the same thing
@@ -67,7 +66,7 @@ def best(
     diffusion
         Re-rank over the graph of photos that are alike in shape, colour and texture, from 300 photos up.
     """
-    key = ("shapes", _REVISION, strength, foreground)
+    key = ("shapes", strength, foreground)
 
     @cache
     def rows() -> np.ndarray:

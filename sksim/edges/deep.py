@@ -45,8 +45,7 @@ def deep(
             f"of photos.names, not an array of shape {rows.shape}."
         )
     match = best(photos, diffusion=False)
-    made_from = (digest(rows), _AXES, _SHRINKAGE)
-    graph = neighbour_graph(lambda: [whitening(unit(rows), _AXES, _SHRINKAGE)(unit(rows))], made_from)
+    graph = neighbour_graph(lambda: [whitening(unit(rows), _AXES, _SHRINKAGE)(unit(rows))], digest(rows))
     return lambda sketches: diffuse(graph, match(sketches))
 
 

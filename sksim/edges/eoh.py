@@ -82,7 +82,7 @@ def photo_edges(photos: Collection, client: Any = None) -> list[np.ndarray]:
     """`edge_pixels` of each photo, cached."""
     return photos.describe(
         lambda images: map(edge_pixels, images),
-        key=("edges", SIGMA, THRESHOLDS, _ANGLES),
+        key=("edges",),
         at_least=(WIDTH, HEIGHT),
         dtype=np.uint32,
         client=client,

@@ -81,7 +81,7 @@ def _study(name: str) -> str:
 
 
 class Parameters(BaseModel, frozen=True):
-    """See docs/parameters.md."""
+    """See docs/running.md."""
 
     # What to read
     photos: Annotated[list[Folder], BeforeValidator(_as_paths)] = []

@@ -9,6 +9,7 @@ import nbformat
 
 from ..data.errors import InputError
 from ..data.sketch_log import read_rows
+from ..edges.sketch import read_queries
 from . import export
 from .execution import SHIPPED, execute
 from .inputs import Study
@@ -118,6 +119,8 @@ def _check_input(study: Study, steps: list[Step], out: Path) -> None:
         for sketches in {step.sketches for step in steps}:
             bench = Study.of(study.model_copy(update={"sketches": [sketches]})).bench
             folders += bench.photos.folders
+            if any(step.study in _ON_BENCHMARK for step in steps):
+                read_queries(bench)
     for folder in [*folders, *filter(None, study.sketches)]:
         if out.is_relative_to(folder):
             raise InputError(
