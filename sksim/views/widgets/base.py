@@ -42,7 +42,7 @@ class Canvas(Widget):
 
     def __init__(self, previews: Previews, top_k: int, menu: dict[str, Any]) -> None:
         self._previews, self._top_k, self._menu = previews, whole_number("top_k", top_k), menu
-        self._busy = threading.RLock()  # JupyterLab sends the browser's changes to a thread of their own
+        self._busy = threading.RLock()  # with subshells, the browser's changes arrive in another thread
         self._problem = ""
         super().__init__(_choices=list(menu))
 

@@ -25,23 +25,27 @@ function resultsView(model, { sketchTrait, hint, nothing }) {
     return made;
   }
 
-  watch(model, ["_answer", "_ticket", "selected", sketchTrait], () => {
-    const { ticket, problem, ...answer } = model.get("_answer");
-    const stale = ticket !== model.get("_ticket");
-    const found = stale && isEmpty() ? [] : answer.found;
-    // Tiles are reused, so that they keep the focus and do not flicker.
+  // Tiles are reused, so that they keep the focus and do not flicker.
+  watch(model, ["_answer", "selected"], () => {
+    const { found } = model.get("_answer");
     while (grid.children.length > found.length) grid.lastChild.remove();
     found.forEach(({ name, score, picture }, i) => {
       const made = grid.children[i] ?? grid.appendChild(tile());
       const [image, caption] = made.children;
-      if (image.getAttribute("src") !== picture) image.src = picture;
+      if (made.title !== name) [made.title, image.src] = [name, picture];
       [i + 1, name, score].forEach((text, k) => (caption.children[k].textContent = text));
-      made.title = name;
       made.setAttribute("aria-label", `Result ${i + 1}: ${name}, score ${score}`);
       made.setAttribute("aria-pressed", name === model.get("selected"));
     });
-    const text = problem || (found.length ? "Click a result to see why it was found." : isEmpty() ? hint : stale ? "" : nothing);
-    if (status.textContent !== text) status.textContent = text;
+  });
+
+  watch(model, ["_answer", "_ticket", sketchTrait], () => {
+    const { ticket, problem, found } = model.get("_answer");
+    const stale = ticket !== model.get("_ticket");
+    grid.hidden = !found.length || (stale && isEmpty());
+    let text = "Click a result to see why it was found.";
+    if (grid.hidden) text = isEmpty() ? hint : stale ? "" : nothing;
+    if (status.textContent !== (problem || text)) status.textContent = problem || text;
     status.classList.toggle("sksim-problem", Boolean(problem));
     element.setAttribute("aria-busy", stale);
   });
@@ -54,8 +58,8 @@ function resultsView(model, { sketchTrait, hint, nothing }) {
   const detail = h("div", { class: "sksim-detail", role: "region", "aria-label": "Why it was found" }, row(title, close), body);
   watch(model, ["_detail", "selected", sketchTrait], () => {
     detail.hidden = !model.get("_detail") || !model.get("selected") || isEmpty();
-    title.textContent = model.get("selected");
   });
+  watch(model, ["selected"], () => (title.textContent = model.get("selected")));
   watch(model, ["_detail"], () => setHtml(body, model.get("_detail")));
   return [element, detail];
 }
