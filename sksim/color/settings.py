@@ -18,7 +18,6 @@ from .sketching import gaussian
 from .thumbnail import thumbnail_points
 
 SETTINGS = ("theta", "merge_distance", "position_weight")
-NEARLY = 0.02  # a setting that scores within this of the best is nearly as good
 
 
 def pixel_scores(photos: Collection, signatures: Signatures, cube: xr.Dataset) -> xr.DataArray:
@@ -75,7 +74,7 @@ def settings_table(cube: xr.Dataset) -> pd.DataFrame:
 
 class Recommendation(NamedTuple):
     best: tuple[float, ...]  # a value for each of SETTINGS
-    small: tuple[float, ...]  # the smallest signatures that are nearly as good
+    small: tuple[float, ...] | None  # the best of those with at most half as many tuples
     unseen: xr.DataArray  # (setting, target), the scores of the targets that had no part in the choice
 
 
@@ -84,6 +83,6 @@ def recommend(cube: xr.Dataset) -> Recommendation:
     scores = by_setting(cube.pixel_score)
     means = scores.isel(target=slice(0, None, 2)).mean("target").to_series()
     tuples = cube.tuples.stack(setting=SETTINGS).to_series()
-    near = pd.DataFrame({"tuples": tuples, "loss": means.max() - means}).query(f"loss <= {NEARLY}")
-    small = near.sort_values(["tuples", "loss"]).index[0]
+    halved = means[tuples <= tuples[means.idxmax()] / 2]
+    small = halved.idxmax() if len(halved) else None
     return Recommendation(means.idxmax(), small, scores.isel(target=slice(1, None, 2)))

@@ -86,7 +86,9 @@ def predicted_by_target(observed: xr.Dataset, predicted: xr.Dataset) -> alt.Laye
         .encode(
             alt.X("predicted:Q", title="Predicted score").scale(domain=[0, 1]),
             alt.Y("observed:Q", title="Observed score").scale(domain=[0, 1]),
-            alt.Size("sketches:Q", title="Sketches").legend(tickMinStep=1),
+            alt.Size("sketches:Q", title="Sketches")
+            .scale(zero=False, range=[40, 240])
+            .legend(tickMinStep=1, tickCount=3),
             tooltip=list(frame),
         )
     )

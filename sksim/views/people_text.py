@@ -64,10 +64,13 @@ def on_distances(logs: Mapping[str, Log]) -> str:
 
 def on_strategies(resemblance: pd.DataFrame) -> tuple[str, str]:
     name, best = resemblance.index[0], resemblance.iloc[0]
-    gain = f"Its log-likelihood is {with_interval(best.gain, best.low, best.high)} a sketch against Random."
+    gain = (
+        f"A sketch's log-likelihood differs from that under Random by {with_interval(best.gain, best.low, best.high)}"
+        f"; corrected for trying {len(resemblance)} strategies, p = {best.p_holm:.2g}."
+    )
     if name == "Random" or best.gain < 0.05:
         return "No strategy explains the picks clearly better than Random.", ""
-    doubt = "" if best.low > 0 else ", but the lead is within its interval"
+    doubt = "" if best.p_holm < 0.05 else ", but that could be chance"
     return (
         f"The picks most resemble {name}{doubt}.",
         f"About {best.focus:.0%} of the circles follow it. {gain}",
@@ -84,11 +87,13 @@ def on_prediction(observed: xr.Dataset, predictions: Mapping[str, xr.Dataset], n
         f"Fitted on other targets, the simulator predicts a score of {guess:.2f}, "
         f"{'within' if low <= guess <= high else 'outside'} the interval of the observed {_mean(observed.score)}."
     )
-    others = "; ".join(f"{key}: {float(p.score.mean()):.2f}" for key, p in predictions.items() if key != name)
+    others = " and ".join(
+        f"{float(p.score.mean()):.2f} with {key}" for key, p in predictions.items() if key != name
+    )
     return lead, (
         f"The prediction's own interval, {guess_low:.2f} to {guess_high:.2f}, "
-        f"{'holds' if guess_low <= seen <= guess_high else 'does not hold'} the observed mean. "
-        f"Paired by sketch, predicted − observed is {with_interval(*gap)}. Other predictions: {others}."
+        f"{'contains' if guess_low <= seen <= guess_high else 'misses'} the observed mean. "
+        f"Paired by sketch, predicted − observed is {with_interval(*gap)}. The other predictions are {others}."
     )
 
 
@@ -116,14 +121,15 @@ def ranker_table(replays: Mapping[str, xr.Dataset], baseline: str = "idf") -> pd
         }
         for name, result in replays.items()
     ]
-    return pd.DataFrame(rows, pd.Index(list(replays), name="ranker"))
+    table = pd.DataFrame(rows, pd.Index(list(replays), name="ranker"))
+    return table.map(lambda text: text.replace(" to ", "\xa0to\xa0"))
 
 
 def on_rankers(replays: Mapping[str, xr.Dataset]) -> str:
     first, second = summary(replays).score.nlargest(2).index
     lead = with_interval(*difference(replays[first].score, replays[second].score))
     return (
-        f"{first} scores highest. Paired by sketch, its lead over the next, {second}, is {lead}. "
+        f"The highest score is that of {first}. Paired by sketch, its lead over the next, {second}, is {lead}. "
         f"A random ranking scores {replays[first].chance:.3f} for a single image."
     )
 
@@ -204,8 +210,8 @@ def readings_table(cube: xr.Dataset) -> pd.DataFrame:
 def on_readings(table: pd.DataFrame) -> tuple[str, str]:
     rows = table[table["σ"] == table["σ"][0]]
     depends = "depends" if rows["claim 5"].nunique() > 1 else "does not depend"
-    each = "; ".join(f"{reading}: {found}" for reading, found in rows[["reading", "claim 5"]].values)
+    each = ", ".join(f"“{found}” for {name}" for name, found in rows[["ranker", "claim 5"]].values)
     return (
         f"The verdict on claim 5, that idf beats minmax, {depends} on the reading.",
-        f"At σ = {table['σ'][0]}, {each}.",
+        f"At σ = {table['σ'][0]} it is {each}.",
     )

@@ -56,12 +56,11 @@ def gains(cube: xr.Dataset) -> dict[str, str]:
     step = _tested(cube, in_order.sel(n_sketches=more) - in_order.sel(n_sketches=fewer))
     control = _tested(cube, (in_order - in_one).sel(n_sketches=more))
     what = "A second sketch" if (fewer, more) == (1, 2) else f"Going from {fewer} to {more} sketches"
+    helps = _verb(step, "raises", "lowers", "is not shown to raise")
+    compared = _verb(control, "gains more than", "gains less than", "is not shown to gain more than")
     return {
-        f"{what} {_verb(step, 'raises', 'lowers', 'is not shown always to change')} the score.": _effects(
-            step
-        ),
-        f"It is {_verb(control, 'better than', 'worse than', 'not shown always to differ from')} "
-        "adding the same circles to the first sketch.": _effects(control),
+        f"{what} {helps} the score at each σ tried.": _effects(step),
+        f"{what} {compared} the same circles added to the first, at each σ tried.": _effects(control),
     }
 
 

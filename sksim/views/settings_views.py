@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..color.claims import with_interval
 from ..color.grid import THETA
-from ..color.settings import NEARLY, SETTINGS, by_setting, recommend, settings_table
+from ..color.settings import SETTINGS, by_setting, recommend, settings_table
 from ..data.store import parameters_of
 from ..stats import estimate
 from .color_charts import title
@@ -43,7 +43,7 @@ def table(cube: xr.Dataset) -> pd.DataFrame:
 
 
 def about(cube: xr.Dataset) -> str:
-    made, listed = parameters_of(cube), lambda dim: ", ".join(f"{v:g}" for v in cube[dim].values)
+    made, listed = parameters_of(cube), lambda dim: " and ".join(f"{v:g}" for v in cube[dim].values)
     return (
         f"We ran {cube.tuples.size} settings on {made['n_images']:,} images, each for the same "
         f"{cube.sizes['target']:,} targets with {made['n_variations']} variations. "
@@ -77,12 +77,12 @@ def advice(cube: xr.Dataset) -> dict[str, str]:
         text += f" That is {against(best, DEFAULTS)} against the defaults, {_named(cube, DEFAULTS)}."
     edges = [name for name, value in zip(SETTINGS, best, strict=True) if value in cube[name].values[[0, -1]]]
     if edges:
-        text += f" It lies at the edge of the values tried for {', '.join(edges)}, so a better one may lie beyond."
+        named = " and ".join(edges).replace("_", " ").replace("theta", "θ")
+        text += f" It lies at the edge of the values tried for {named}, so a better one may lie beyond."
     found = {f"For the highest score, use {_named(cube, best)}.": text}
-    if small != best:
-        found[f"For smaller signatures, use {_named(cube, small)}."] = (
-            f"They are the smallest that came within {NEARLY} of the best. On the other targets the difference is "
-            f"{against(small, best)}."
+    if small:
+        found[f"For signatures of at most half that size, use {_named(cube, small)}."] = (
+            f"That changes the score by {against(small, best)}."
         )
     return found | (_for_people(cube) if "people_score" in cube else {})
 
@@ -95,10 +95,17 @@ def _for_people(cube: xr.Dataset) -> dict[str, str]:
     for target in set(targets):
         own = targets == target
         held[own] = scores.values[scores.values[:, ~own].mean(axis=1).argmax(), own]
-    text = f"With the setting chosen on the other targets each time, they score {held.mean():.3f}."
-    if DEFAULTS in scores.indexes["setting"]:
-        text += f" That is {_paired(held - scores.sel(setting=DEFAULTS), cube.sketch_target)} against the defaults."
-    return {f"People's sketches do best at {_named(cube, scores.mean('sketch').to_series().idxmax())}.": text}
+    means = scores.mean("sketch").to_series()
+    theta = means.groupby("theta").mean().idxmax()
+    text = (
+        f"There the extractor's settings give scores from {means[theta].min():.2f} to {means[theta].max():.2f}. "
+        f"With the whole setting chosen on the other targets each time, the score is {held.mean():.2f}."
+    )
+    if DEFAULTS in means and theta != THETA:
+        usual, targets = scores.sel(setting=DEFAULTS), cube.sketch_target
+        alone = _paired(scores.sel(setting=(theta, *DEFAULTS[1:])) - usual, targets)
+        text += f" Against the defaults that is {_paired(held - usual, targets)}, and changing θ alone gives {alone}."
+    return {f"People's sketches do best at θ = {theta:g}.": text}
 
 
 def _paired(differences: ArrayLike, groups: xr.DataArray) -> str:

@@ -7,7 +7,7 @@ from sksim.color.settings import SETTINGS, recommend
 
 
 def test_half_of_the_targets_choose_and_the_others_report():
-    choosing, reporting = [0.80, 0.79, 0.50], [0.1, 0.2, 0.9]
+    choosing, reporting = [0.8, 0.7, 0.5], [0.1, 0.2, 0.9]
     scores = np.tile(np.transpose([choosing, reporting]), 3).reshape(1, 3, 1, 6)
     cube = xr.Dataset(
         {"pixel_score": ((*SETTINGS, "target"), scores), "tuples": (SETTINGS, [[[40], [20], [10]]])},

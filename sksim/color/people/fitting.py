@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import stats
 from scipy.spatial import KDTree
 
-from ...stats import estimate
+from ...stats import estimate, holm
 from ..signatures import Signatures
 from ..sketching import drawing_order
 from ..space import HEIGHT, WIDTH, to_circles
@@ -65,13 +65,14 @@ def resemblance(log: Log) -> pd.DataFrame:
     """How well each basic strategy explains the log, best first.
 
     ``focus`` is the share of circles that follow it. ``gain`` is the log-likelihood of a sketch above that
-    under `Random`, with a 95% interval over targets in ``low`` and ``high``.
+    under `Random`, with a 95% interval over targets in ``low`` and ``high``, and Holm's ``p_holm``.
     """
     pairs = _pairs(log)
     fits = {name: _fit(log, pairs, name) for name in BASIC}
     found = estimate([fit[1] - fits["Random"][1] for fit in fits.values()], groups=log.targets)
     low, high = found.interval()
     columns = {"focus": [fit[0].focus for fit in fits.values()], "gain": found.mean, "low": low, "high": high}
+    columns["p_holm"] = holm(found.p_value())
     return pd.DataFrame(columns, pd.Index(list(fits), name="strategy")).sort_values("gain", ascending=False)
 
 
