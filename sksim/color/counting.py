@@ -12,13 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data.jobs import kernel
-from . import lanes
 from .index import Index
 from .lanes import LANES, any_of, call, is_negative_zero, item, load, multiply_add, spread, sqrt, store, where
 
 _STEP = 64  # images scored at a time
-outer = kernel(uses=lanes)
-inner = kernel(uses=lanes, forceinline=True, _nrt=False)
+inner = kernel(forceinline=True, _nrt=False)
 
 
 class Query(NamedTuple):
@@ -40,17 +38,33 @@ class Tally(NamedTuple):
     cap: int  # counting stops where this many are above
 
 
-@outer
+@kernel
 def own_distances(query: Query, target: int) -> np.ndarray:
     """The squared distance from each circle to the target."""
     n_groups, n_circles = query.circles.shape[:2]
     own = np.empty((n_groups, n_circles, LANES), np.float32)
     for at in range(n_groups * n_circles):
-        store(own, at, _nearest_in(query.grid, target, _circle(query, at)))
+        store(own, at, _nearest_in(query.grid, target, _circle(query.circles, at)))
     return own
 
 
-@outer
+@kernel
+def nearest_to_many(index: Index, circles: np.ndarray, theta: float, out: np.ndarray) -> None:
+    """Write each image's distance to each of the (n, 5) circles, or infinity past θ, to (n, images) ``out``.
+
+    This is for a search whose θ is so wide that the index would skip little. Here a lane is a circle.
+    """
+    group, found = np.zeros((5, LANES), np.float32), np.empty(LANES, np.float32)
+    for first in range(0, len(circles), LANES):
+        n = min(LANES, len(circles) - first)
+        group[:, :n] = circles[first : first + n].T
+        for image in range(index.images):
+            store(found, 0, _within(theta, _nearest_in(index, image, _circle(group, 0))))
+            for lane in range(n):
+                out[first + lane, image] = found[lane]
+
+
+@kernel
 def survey(query: Query, close: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each circle's least distance and number of matches, and each group's rivals as (group, block, image).
 
@@ -76,7 +90,7 @@ def survey(query: Query, close: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.
     return np.sqrt(nearest), matches, rivals
 
 
-@outer
+@kernel
 def count(
     query: Query,
     rivals: np.ndarray,
@@ -141,7 +155,7 @@ def _distances(
     """One circle's distances to the chosen images of a block, infinite past θ."""
     index = query.grid
     if len(chosen) * 6 < index.block:  # so few images have fewer tuples than the runs do
-        circle = _circle(query, at)
+        circle = _circle(query.circles, at)
         for i in range(len(chosen)):
             store(least, chosen[i], _nearest_in(index, block * index.block + chosen[i], circle))
     else:
@@ -149,8 +163,12 @@ def _distances(
             store(least, chosen[i], spread(np.inf))
         _lower_by_runs(query, block, at, least)
     for i in range(len(chosen)):
-        squared = load(least, chosen[i])
-        store(out, i, where(squared <= spread(query.theta**2), sqrt(squared), spread(np.inf)))
+        store(out, i, _within(query.theta, load(least, chosen[i])))
+
+
+@inner
+def _within(theta: float, squared: Any) -> Any:
+    return where(squared <= spread(theta**2), sqrt(squared), spread(np.inf))
 
 
 @inner
@@ -174,7 +192,7 @@ def _add_circle(
 @inner
 def _lower_by_runs(query: Query, block: int, at: int, least: np.ndarray) -> None:
     """Lower each image's row of ``least`` to its squared distance, by the block's tuples near one circle."""
-    index, runs, circle = query.grid, query.runs, _circle(query, at)
+    index, runs, circle = query.grid, query.runs, _circle(query.circles, at)
     for run in range(query.bounds[at], query.bounds[at + 1]):
         first, end = index.starts[block, runs[run, 0]], index.starts[block, runs[run, 1]]
         for t in range(np.int64(first), np.int64(end)):
@@ -201,12 +219,12 @@ def _squared_distance(points: np.ndarray, t: int, circle: tuple) -> Any:
 
 
 @inner
-def _circle(query: Query, at: int) -> tuple:
-    axes, x = query.circles, 5 * at
+def _circle(axes: np.ndarray, at: int) -> tuple:
+    x = 5 * at
     return load(axes, x), load(axes, x + 1), load(axes, x + 2), load(axes, x + 3), load(axes, x + 4)
 
 
-@outer
+@kernel
 def _rows(n: int) -> np.ndarray:
     """(n, LANES) infinities that start on a cache line."""
     buffer = np.full((n + 1) * LANES, np.inf, np.float32)

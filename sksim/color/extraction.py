@@ -9,6 +9,7 @@ import numpy as np
 
 from ..data.collection import Collection
 from ..data.errors import InputError, positive, whole_number
+from ..data.results import link_photos
 from .kmeans import adaptive_kmeans
 from .signatures import Signatures
 from .thumbnail import thumbnail_points
@@ -73,7 +74,9 @@ def extract_signatures(
     tuples = np.concatenate(features).reshape(-1, 6)
     offsets = np.cumsum([0, *(len(feature) // 6 for feature in features)])
     extras: dict[str, Any] = {"videos": photos.videos, "times": photos.times, "parameters": settings}
-    return Signatures(tuples[:, :5], tuples[:, 5], offsets, photos.names, **extras)
+    signatures = Signatures(tuples[:, :5], tuples[:, 5], offsets, photos.names, **extras)
+    link_photos(signatures, photos)
+    return signatures
 
 
 def cluster_images(

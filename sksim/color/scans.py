@@ -3,8 +3,6 @@
 import numpy as np
 
 from ..data.jobs import kernel
-from . import lanes
-from .lanes import LANES, item, load, multiply_add, spread, sqrt, store, where
 
 
 @kernel
@@ -40,28 +38,3 @@ def log_mixtures(points: np.ndarray, offsets: np.ndarray, circle: np.ndarray, si
                 total += np.exp(exponent)
         out[image] = np.log(total / n) - least * rate
     return out
-
-
-@kernel(uses=lanes)
-def nearest_to_many(
-    points: np.ndarray, offsets: np.ndarray, circles: np.ndarray, theta: float, out: np.ndarray
-) -> None:
-    """Write each image's least distance to each of the (n, 5) circles, or infinity over θ, to (n, images) ``out``.
-
-    One pass over the tuples serves `LANES` circles.
-    """
-    group, found = np.zeros((5, LANES), np.float32), np.empty(LANES, np.float32)
-    for first in range(0, len(circles), LANES):
-        n = min(LANES, len(circles) - first)
-        group[:, :n] = circles[first : first + n].T
-        for image in range(len(offsets) - 1):
-            least = spread(np.float32(1e30))
-            for t in range(offsets[image], offsets[image + 1]):
-                squared = spread(np.float32(0))
-                for axis in range(5):
-                    gap = spread(item(points, 5 * t + axis)) - load(group, axis)
-                    squared = multiply_add(gap, gap, squared)
-                least = min(least, squared)
-            store(found, 0, where(least <= spread(theta * theta), sqrt(least), spread(np.inf)))
-            for j in range(n):
-                out[first + j, image] = found[j]

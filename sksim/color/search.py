@@ -3,23 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import iadd
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..data.errors import InputError, positive, whole_number
 from ..data.results import result_table
+from .counting import nearest_to_many
 from .formulas import TILE, address_of, apply_tiled, figures_of, none_matched
 from .grid import THETA
 from .index import Index, index_of, nearest_distances
 from .rankers import Ranker, RankerLike, as_ranker
-from .scans import nearest_to_many
 from .signatures import Signatures
 from .space import to_points
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 BLOCK, GRID = 2**17, (16, 8, 6, 3, 32)
 DEFAULT_RANKER, SIGMA = "calibrated", 16.0
@@ -33,7 +30,7 @@ def search_color(
     ranker: RankerLike = DEFAULT_RANKER,
     sigma: float = SIGMA,
     theta: float = THETA,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """The images that best fit a sketch of coloured circles.
 
     Parameters
@@ -97,16 +94,16 @@ def explain_match(
     ranker: RankerLike = DEFAULT_RANKER,
     sigma: float = SIGMA,
     theta: float = THETA,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """For each of the (k, 5) circles: the image's nearest ``tuple``, its ``distance`` in the ranker's space,
     whether it ``matched``, and what it ``adds`` to the image's score."""
-    import pandas as pd
-
     points, chosen, sigma, theta = _checked(circles, ranker, sigma, theta)
     i = signatures.names.index(image) if isinstance(image, str) else image
     distances = np.linalg.norm(chosen.prepared(points)[:, None] - signatures[i].points * chosen.scale, axis=2)
     alone = np.array([retrieve(signatures, point[None], chosen, sigma, theta)[i] for point in points])
-    share = np.where(alone > -np.inf, alone, 0) / (len(points) if chosen.is_formula else 1)
+    share = np.where(alone > -np.inf, alone, 0)
+    if share.sum():  # a scorer may add its circles up or average them
+        share *= retrieve(signatures, points, chosen, sigma, theta)[i] / share.sum()
     nearest = {"tuple": distances.argmin(axis=1), "distance": distances.min(axis=1)}
     return pd.DataFrame(nearest | {"matched": alone > -np.inf, "adds": share}).rename_axis("circle")
 
@@ -135,7 +132,7 @@ def _distances(index: Index, circles: np.ndarray, theta: float) -> Iterator[np.n
     if in_range > len(sample) / 2:  # the index would skip so little that one pass for all circles is quicker
         table = np.empty((len(circles), length), np.float32)
         table[:, index.images :] = np.inf
-        nearest_to_many(index.by_image, index.offsets, circles, theta, table)
+        nearest_to_many(index, circles, theta, table)
         yield from table
     else:
         for circle in circles:

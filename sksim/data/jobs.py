@@ -1,14 +1,13 @@
 """Compiling hot loops, and running many short jobs on this machine's cores or on a Dask cluster."""
 
-import inspect
 import os
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.pool import ThreadPool
-from types import ModuleType
 from typing import Any, TypeVar
 
 from tqdm import tqdm
+
+from .cache import code_of
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -16,18 +15,14 @@ Result = TypeVar("Result")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def kernel(function: Callable | None = None, *, uses: ModuleType | None = None, **options: Any) -> Any:
-    """``numba.njit`` that releases the GIL and keeps the compiled code on disk, where a disk is writable.
-
-    numba notices edits to a kernel's own file only. Keep a kernel with its callees, or name the module that
-    it ``uses``: that module's checksum then becomes part of the name under which the code is kept.
-    """
+def kernel(function: Callable | None = None, **options: Any) -> Any:
+    """``numba.njit`` that releases the GIL and keeps the compiled code on disk, where a disk is writable."""
     import numba
 
     if function is None:
-        return lambda function: kernel(function, uses=uses, **options)
-    if uses:
-        function.__qualname__ += f"_{zlib.crc32(inspect.getsource(uses).encode()):x}"
+        return lambda function: kernel(function, **options)
+    # numba notices edits to the kernel's own file only, and keeps the code under this name.
+    function.__qualname__ += "_" + code_of(function)[:8]
     options = {"nogil": True, "error_model": "numpy", **options}
     try:
         return numba.njit(cache=True, **options)(function)

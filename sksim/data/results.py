@@ -37,9 +37,8 @@ def photos_of(signatures: Any) -> Any:
 
 def best_first(scores: np.ndarray, top_k: int) -> np.ndarray:
     """The positions of the ``top_k`` highest scores above −inf. Equal scores keep their order."""
-    sample = scores[
-        :: max(len(scores) // (400 * top_k), 1)
-    ]  # its k-th best is a bar that the top k all reach
+    # The k-th best of a sample is a bar that the top k of all reach.
+    sample = scores[:: max(len(scores) // (400 * top_k), 1)]
     bar = np.sort(sample)[-top_k] if len(sample) >= top_k else -np.inf
     candidates = np.flatnonzero(scores >= bar if bar > -np.inf else scores > bar)
     return candidates[np.argsort(-scores[candidates], kind="stable")[:top_k]]

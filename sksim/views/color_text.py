@@ -55,7 +55,7 @@ def on_error(cube: xr.Dataset, *, n_circles: int = 1, ranker: str = "idf") -> st
 
 def on_rankers(cube: xr.Dataset, *, n_circles: int = 2, sigma: float = 8) -> str:
     frame = cells(cube, n_circles=nearest(cube, "n_circles", n_circles), sigma=nearest(cube, "sigma", sigma))
-    means = " and ".join(
+    means = ", ".join(
         f"{score:.3f} with {name}" for name, score in frame.groupby("ranker").score.mean().items()
     )
     return f"The mean over the strategies is {means}. Over all rankers, {_spread(frame)}."
