@@ -6,9 +6,10 @@ import numpy as np
 import xarray as xr
 from scipy import optimize, sparse, special
 
+from ..counting import nearest_to_many
 from ..grid import THETA
+from ..index import index_of
 from ..rankers import Calibration
-from ..scans import nearest_to_many
 from ..sketching import choose_targets
 from .log import Log
 from .replay import replay
@@ -46,8 +47,8 @@ def calibrate(log: Log) -> Calibration:
 
     def loss(v: np.ndarray) -> float:
         ranker, sharpness, lost = constants(v).ranker(), np.exp(v[5]), special.expit(v[6])
-        points = some.points * np.array(ranker.scale, np.float32)
-        nearest_to_many(points, some.offsets, ranker.prepared(circles), THETA, distances)
+        scaled = index_of(some, ranker.scale, len(some), (1,) * 5)  # one cell, since every tuple is visited
+        nearest_to_many(scaled, ranker.prepared(circles), THETA, distances)
         sums = in_sketch @ np.maximum(1 - distances / np.float32(THETA), 0)
         odds = np.exp((sums - sums.max(axis=1, keepdims=True)) * np.float32(sharpness))
         chance = odds[:, : len(frames)].mean(axis=1, where=is_target) / (odds @ stands_for)
