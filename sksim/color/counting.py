@@ -15,7 +15,7 @@ from ..data.jobs import kernel
 from .index import Index
 from .lanes import LANES, any_of, call, is_negative_zero, item, load, multiply_add, spread, sqrt, store, where
 
-_STEP = 64  # images scored at a time
+_STEP = 32  # images scored at a time
 inner = kernel(forceinline=True, _nrt=False)
 
 

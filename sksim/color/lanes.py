@@ -1,4 +1,4 @@
-"""Sixteen numbers side by side, as one value in a numba kernel.
+"""Thirty-two numbers side by side, as one value in a numba kernel.
 
 LLVM keeps such a value in vector registers on any processor. Its own vectoriser does not find the loops of
 `counting`, which carry several vectors from one step to the next.
@@ -13,7 +13,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-LANES = 16
+LANES = 32
 intrinsic: Any = extending.intrinsic  # callers leave out the first argument, which numba supplies
 _ELEMENTS = {types.float32: ir.FloatType(), types.int32: ir.IntType(32), types.boolean: ir.IntType(1)}
 

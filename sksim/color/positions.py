@@ -14,7 +14,7 @@ from .search import retrieve
 from .signatures import Signatures
 
 BLOCK, GRID = 256, (8, 4, 2, 1, 32)
-_AT_ONCE = 16 * LANES  # variations in one pass over the collection
+_AT_ONCE = 8 * LANES  # variations in one pass over the collection
 
 Sketch = tuple[int, ...]
 
