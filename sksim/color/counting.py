@@ -49,8 +49,8 @@ def own_distances(query: Query, target: int) -> np.ndarray:
 
 
 @kernel
-def nearest_to_many(index: Index, circles: np.ndarray, theta: float, out: np.ndarray) -> None:
-    """Write each image's distance to each of the (n, 5) circles, or infinity past θ, to (n, images) ``out``.
+def nearest_to_many(index: Index, block: int, circles: np.ndarray, theta: float, out: np.ndarray) -> None:
+    """Write the distances from (n, 5) circles to a block's images, or infinity past θ, to (n, images) ``out``.
 
     This is for a search whose θ is so wide that the index would skip little. Here a lane is a circle.
     """
@@ -58,7 +58,7 @@ def nearest_to_many(index: Index, circles: np.ndarray, theta: float, out: np.nda
     for first in range(0, len(circles), LANES):
         n = min(LANES, len(circles) - first)
         group[:, :n] = circles[first : first + n].T
-        for image in range(index.images):
+        for image in range(block * index.block, min((block + 1) * index.block, index.images)):
             store(found, 0, _within(theta, _nearest_in(index, image, _circle(group, 0))))
             for lane in range(n):
                 out[first + lane, image] = found[lane]

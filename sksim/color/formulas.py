@@ -15,6 +15,7 @@ from .index import Index, farthest_distances
 from .rankers import Matches, Ranker
 
 TILE = 128  # the loop takes distances in rows of this length, with one circle's figures for each column
+NO_MATCH = -(2**31)  # the bits of the float32 −0.0; see `address_of`
 
 _POINTER = numba.types.CPointer(numba.float32)
 _CALL = ctypes.PYFUNCTYPE(None, *[ctypes.c_void_p] * 3, ctypes.c_ssize_t)
@@ -45,11 +46,6 @@ def address_of(ranker: Ranker) -> int:
         if key not in _compiled:
             _compiled[key] = _compile(ranker)
         return _compiled[key].address
-
-
-def none_matched(sums: np.ndarray) -> np.ndarray:
-    """Where float32 sums of a formula's values are −0.0."""
-    return sums.view(np.int32) == -(2**31)
 
 
 def apply(address: int, distances: np.ndarray, figures: np.ndarray) -> np.ndarray:

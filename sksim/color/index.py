@@ -15,6 +15,7 @@ from ..data.jobs import kernel
 from .signatures import Signatures
 
 _AXES = (1, 2, 4, 3, 0)  # y, L*, b*, a*, x: from the slowest to the fastest in a cell's number
+_STRETCH = 1024
 
 
 class Index(NamedTuple):
@@ -128,21 +129,26 @@ def runs_near(
 
 
 @kernel
-def nearest_distances(index: Index, circle: np.ndarray, theta: float, out: np.ndarray) -> None:
-    """Write each image's least distance to the circle, or infinity where that is over θ, to ``out``."""
-    points, owners = index.points, index.owners
+def nearest_distances(index: Index, block: int, circle: np.ndarray, theta: float, out: np.ndarray) -> None:
+    """Write the distance from the circle to each image of a block, or infinity past θ, to its place in ``out``."""
     x, y, lightness, a, b = circle[0], circle[1], circle[2], circle[3], circle[4]
     runs, _ = runs_near(index.edges, index.shape, circle.reshape(1, 1, 5), theta)
-    out[:] = np.inf
-    for block, starts in enumerate(index.starts):
-        least = out[block * index.block :]
-        for run in range(len(runs)):
-            for t in range(np.uint64(starts[runs[run, 0]]), np.uint64(starts[runs[run, 1]])):
-                position = (points[t, 0] - x) ** 2 + (points[t, 1] - y) ** 2
-                colour = (points[t, 2] - lightness) ** 2 + (points[t, 3] - a) ** 2 + (points[t, 4] - b) ** 2
-                least[owners[t]] = min(least[owners[t]], position + colour)
-    for i in range(len(out)):
-        out[i] = np.sqrt(out[i]) if out[i] <= np.float32(theta * theta) else np.float32(np.inf)
+    starts, least = index.starts[block], out[block * index.block : (block + 1) * index.block]
+    squared = np.empty(_STRETCH, np.float32)
+    least[:] = np.inf
+    for run in range(len(runs)):
+        end = int(starts[runs[run, 1]])
+        for first in range(int(starts[runs[run, 0]]), end, _STRETCH):
+            n = min(_STRETCH, end - first)
+            p, owners = index.points[first : first + n].reshape(-1), index.owners[first : first + n]
+            for i in range(n):  # on its own, this loop runs in vectors
+                position = (p[5 * i] - x) ** 2 + (p[5 * i + 1] - y) ** 2
+                colour = (p[5 * i + 2] - lightness) ** 2 + (p[5 * i + 3] - a) ** 2 + (p[5 * i + 4] - b) ** 2
+                squared[i] = position + colour
+            for i in range(n):
+                least[owners[i]] = min(least[owners[i]], squared[i])
+    for i in range(len(least)):
+        least[i] = np.sqrt(least[i]) if least[i] <= np.float32(theta * theta) else np.float32(np.inf)
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import counting
-from .formulas import TILE, address_of, apply, figures_of, none_matched
+from .formulas import NO_MATCH, TILE, address_of, apply, figures_of
 from .index import index_of, runs_near
 from .lanes import LANES
 from .rankers import Ranker
@@ -62,7 +62,7 @@ def standings(
     by_space: dict[tuple, list[int]] = {}
     for r, ranker in enumerate(rankers):
         if ranker.is_formula:
-            by_space.setdefault((ranker.scale, ranker.correct, ranker.theta), []).append(r)
+            by_space.setdefault((ranker.scale, ranker.correct), []).append(r)
             continue
         for s, v in np.ndindex(counts.shape[2:]):
             scores = retrieve(signatures, circles[v, list(sketches[s])], ranker, sigmas[v], theta)
@@ -88,7 +88,7 @@ def _count(
     cap: int,
 ) -> np.ndarray:
     """`standings` for formulas that share one space, stacked."""
-    space, theta = rankers[0], float(rankers[0].theta or theta)
+    space, theta = rankers[0], float(theta)
     index = index_of(signatures, space.scale, BLOCK, GRID)
     used, nodes = sorted({c for sketch in sketches for c in sketch}), _prefixes(sketches)
     tree = np.array([(len(node) - 1, used.index(node[-1]), nodes.get(node[:-1], -1)) for node in nodes])
@@ -133,7 +133,7 @@ def _bars(own: np.ndarray, tree: np.ndarray, asked: list[int]) -> np.ndarray:
     for s, (_, circle, parent) in enumerate(tree):
         sums[s] = sums[parent] + own[:, :, circle]
     bars = np.full_like(sums[:-1], np.inf)
-    bars[asked] = np.where(none_matched(sums), np.inf, sums)[asked]
+    bars[asked] = np.where(sums.view(np.int32) == NO_MATCH, np.inf, sums)[asked]
     return np.ascontiguousarray(bars.transpose(2, 1, 0, 3))
 
 

@@ -120,15 +120,12 @@ class Ranker:
         For a formula: factors on (x, y, L*, a*, b*), applied to circles and tuples alike.
     correct
         Moves the (..., 5) circles before all else, say to undo a bias that people have.
-    theta
-        Its own range in the scaled space, in place of the caller's.
     """
 
     function: Callable
     name: str = ""
     scale: tuple[float, ...] = (1.0,) * 5
     correct: Callable[[np.ndarray], np.ndarray] | None = None
-    theta: float | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", self.name or getattr(self.function, "__name__", "ranker"))
@@ -148,7 +145,7 @@ class Ranker:
 
     def score(self, circles: np.ndarray, signatures: Signatures, sigma: float, theta: float) -> np.ndarray:
         """Call a scorer."""
-        offered = {"sigma": sigma, "theta": self.theta or theta}
+        offered = {"sigma": sigma, "theta": theta}
         return self.function(
             circles, signatures, **{k: v for k, v in offered.items() if k in self._parameters}
         )

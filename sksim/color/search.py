@@ -1,6 +1,7 @@
 """Ranking a collection for one colour sketch."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from operator import iadd
 
@@ -9,16 +10,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..data.errors import InputError, positive, whole_number
+from ..data.jobs import CORES, kernel
 from ..data.results import result_table
 from .counting import nearest_to_many
-from .formulas import TILE, address_of, apply_tiled, figures_of, none_matched
+from .formulas import NO_MATCH, TILE, address_of, apply_tiled, figures_of
 from .grid import THETA
 from .index import Index, index_of, nearest_distances
 from .rankers import Ranker, RankerLike, as_ranker
 from .signatures import Signatures
 from .space import to_points
 
-BLOCK, GRID = 2**17, (16, 8, 6, 3, 32)
+BLOCK, GRID = 2**18, (16, 8, 4, 1, 48)
+_FOR_A_THREAD = 50_000  # images
 DEFAULT_RANKER, SIGMA = "calibrated", 16.0
 
 
@@ -118,36 +121,60 @@ def retrieve(
         if scores.shape != (len(signatures),) or np.isnan(scores).any():
             raise InputError(f"Ranker {ranker.name!r} must give {len(signatures)} scores, none of them NaN.")
         return scores
-    index, address = index_of(signatures, ranker.scale, BLOCK, GRID), address_of(ranker)
-    theta = ranker.theta or theta
-    rows = zip(circles, _distances(index, circles, theta), strict=True)
-    total = reduce(iadd, (_added_by(index, circle, row, address, sigma, theta) for circle, row in rows))
-    return np.where(none_matched(total), -np.inf, total / len(circles))[: len(signatures)]
+    threads = min(CORES, len(signatures) // _FOR_A_THREAD + 1)
+    blocks = threads * -(-len(signatures) // (threads * BLOCK))
+    index = index_of(signatures, ranker.scale, -(-len(signatures) // blocks), GRID)
+    address = address_of(ranker)
+    distances = _distances(index, circles, theta, threads)
+    figures = figures_of(index, circles, sigma, theta, *_nearest_and_matches(distances))
+    tiles = np.repeat(figures.T[:, :, None], TILE, axis=2)
+    adds = (
+        apply_tiled(address, row.reshape(-1, TILE), tile) for row, tile in zip(distances, tiles, strict=True)
+    )
+    return _mean(reduce(iadd, adds).reshape(-1)[: len(signatures)], len(circles))
 
 
-def _distances(index: Index, circles: np.ndarray, theta: float) -> Iterator[np.ndarray]:
+def _distances(index: Index, circles: np.ndarray, theta: float, threads: int) -> np.ndarray:
     """For each circle, every image's least distance, or infinity where that is over θ, in whole tiles."""
-    length, sample = -(-index.images // TILE) * TILE, index.by_image[:: len(index.by_image) // 200 + 1]
-    in_range = np.count_nonzero(((circles[:, None] - sample) ** 2).sum(axis=2) <= theta**2)
-    if in_range > len(sample) / 2:  # the index would skip so little that one pass for all circles is quicker
-        table = np.empty((len(circles), length), np.float32)
-        table[:, index.images :] = np.inf
-        nearest_to_many(index, circles, theta, table)
-        yield from table
-    else:
-        for circle in circles:
-            nearest_distances(index, circle, theta, row := np.empty(length, np.float32))
-            yield row
+    table = np.empty((len(circles), -(-index.images // TILE) * TILE), np.float32)
+    table[:, index.images :] = np.inf
+    sample = index.by_image[:: len(index.by_image) // 100 + 1]
+    visits = np.count_nonzero(((circles[:, None] - sample) ** 2).sum(axis=2) <= theta**2) / len(sample)
+
+    def work(thread: int) -> None:
+        for block in range(thread, len(index.starts), threads):
+            if visits > 1:  # the index would skip so little that one pass for all circles is quicker
+                nearest_to_many(index, block, circles, theta, table)
+            else:
+                for circle, row in zip(circles, table, strict=True):
+                    nearest_distances(index, block, circle, theta, row)
+
+    with ThreadPoolExecutor(threads) as pool:
+        others = pool.map(work, range(1, threads))
+        work(0)
+        list(others)
+    return table
 
 
-def _added_by(
-    index: Index, circle: np.ndarray, distances: np.ndarray, address: int, sigma: float, theta: float
-) -> np.ndarray:
-    matches = np.count_nonzero(distances < np.inf)
-    figures = figures_of(index, circle, sigma, theta, np.array(distances.min()), np.array(matches))
-    return apply_tiled(
-        address, distances.reshape(-1, TILE), np.repeat(figures[:, None], TILE, axis=1)
-    ).ravel()
+@kernel
+def _nearest_and_matches(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    bits = distances.view(np.int32)  # these order as the distances do, and their minimum runs in vectors
+    nearest, matches = np.empty(len(bits), np.int32), np.zeros(len(bits), np.int64)
+    for c in range(len(bits)):
+        least, n = bits[c, 0], np.int32(0)
+        for i in range(bits.shape[1]):
+            least, n = min(least, bits[c, i]), np.int32(n + (distances[c, i] < np.inf))
+        nearest[c], matches[c] = least, n
+    return nearest.view(np.float32), matches
+
+
+@kernel
+def _mean(sums: np.ndarray, n: int) -> np.ndarray:
+    """Turn sums over n circles into scores, in place."""
+    bits = sums.view(np.int32)
+    for i in range(len(sums)):
+        sums[i] = np.float32(-np.inf) if bits[i] == NO_MATCH else sums[i] / np.float32(n)
+    return sums
 
 
 def _checked(

@@ -23,6 +23,7 @@ def grey_dots(*xs):
 @pytest.mark.parametrize("ranker", ["minmax", "idf"])
 def test_scores_equal_brute_force(signatures, ranker, theta, block, monkeypatch):
     monkeypatch.setattr(search, "BLOCK", block)
+    monkeypatch.setattr(search, "_FOR_A_THREAD", block)
     rng = np.random.default_rng(0)
     for k in [1, 2, 4, 10]:
         circles = (rng.choice(signatures.points, k) + rng.normal(0, 2 * k, (k, 5))).astype("f4")

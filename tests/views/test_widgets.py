@@ -14,7 +14,7 @@ from PIL import Image
 
 import sksim
 from sksim import InputError
-from sksim.color.rankers import RANKERS, Ranker, minmax
+from sksim.color.rankers import RANKERS, Ranker, bayes
 from sksim.edges.methods import build_index
 from sksim.views.color_pictures import draw
 from sksim.views.grids import thumbnail
@@ -90,9 +90,9 @@ def test_results_can_be_set_and_observed(colors, photos):
     assert seen == ["tower.png", "star.png"]
 
 
-def test_a_ranker_with_its_own_theta_fixes_the_slider(colors):
-    canvas = ColorCanvas(colors, ranker=Ranker(minmax, "narrow", theta=25), theta=math.inf)
-    assert (canvas._choices[-1], canvas._theta_note) == ("narrow", "25, its own")
+def test_a_ranker_that_takes_no_theta_fixes_the_slider(colors):
+    canvas = ColorCanvas(colors, ranker=Ranker(bayes, "mine"), theta=math.inf)
+    assert (canvas._choices[-1], canvas._theta_note) == ("mine", "not used")
     canvas.ranker = "idf"
     assert (canvas._theta_note, canvas.theta) == ("", math.inf)
 

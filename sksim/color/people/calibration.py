@@ -48,7 +48,7 @@ def calibrate(log: Log) -> Calibration:
     def loss(v: np.ndarray) -> float:
         ranker, sharpness, lost = constants(v).ranker(), np.exp(v[5]), special.expit(v[6])
         scaled = index_of(some, ranker.scale, len(some), (1,) * 5)  # one cell, since every tuple is visited
-        nearest_to_many(scaled, ranker.prepared(circles), THETA, distances)
+        nearest_to_many(scaled, 0, ranker.prepared(circles), THETA, distances)
         sums = in_sketch @ np.maximum(1 - distances / np.float32(THETA), 0)
         odds = np.exp((sums - sums.max(axis=1, keepdims=True)) * np.float32(sharpness))
         chance = odds[:, : len(frames)].mean(axis=1, where=is_target) / (odds @ stands_for)

@@ -124,6 +124,4 @@ class ColorCanvas(Canvas):
 
 
 def _why_theta_is_fixed(ranker: Ranker) -> str:
-    if ranker.theta:
-        return f"{ranker.theta:.3g}, its own"
     return "" if ranker.is_formula or "theta" in inspect.signature(ranker.function).parameters else "not used"
