@@ -27,7 +27,7 @@ def small_demo(_private_cache):
 @pytest.fixture(scope="session")
 def chromium():
     """Chromium's path. Without it the browser tests are skipped, except in CI."""
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    path = shutil.which("chromium")
     if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("This test needs `chromium` on the PATH")
     return path

@@ -47,7 +47,7 @@ _THEME: Any = {
 
 
 def setup() -> None:
-    """Give this session's Altair charts sksim's look, and draw them without a network."""
+    """Give this kernel's Altair charts sksim's look, and draw them without a network."""
     alt.theme.register("sksim", enable=True)(lambda: _THEME)
     alt.renderers.register("sksim", _bundle)
     alt.renderers.enable("sksim")

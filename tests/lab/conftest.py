@@ -1,6 +1,3 @@
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import expect
 
@@ -11,9 +8,7 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")
-def lab(tmp_path_factory, _private_cache):
-    if not shutil.which("chromium"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("These tests need `chromium` on the PATH.")
+def lab(tmp_path_factory, chromium):
     with jupyter_lab(tmp_path_factory.mktemp("lab")) as running:
         yield running
 
