@@ -10,20 +10,20 @@ from .strategies import UNIONS
 
 _IN_WORDS = {
     "Random": "any colours, anywhere",
-    "Dominant": "the colours that cover the most",
+    "Dominant": "the main colours",
     "Saturated": "the most vivid colours",
     "Border": "any colours near the border",
     "Center": "any colours in the middle",
-    "BorDom": "the most covering colours near the border",
+    "BorDom": "the main colours near the border",
     "BorSat": "the most vivid colours near the border",
-    "CenDom": "the most covering colours in the middle",
+    "CenDom": "the main colours in the middle",
     "CenSat": "the most vivid colours in the middle",
     "Bor&Cen": "the border and the middle by turns",
-    "Dom&Sat": "covering and vivid colours by turns",
-    "Bor&Dom": "the border and covering colours by turns",
-    "Bor&Sat": "the border and vivid colours by turns",
-    "Cen&Dom": "the middle and covering colours by turns",
-    "Cen&Sat": "the middle and vivid colours by turns",
+    "Dom&Sat": "main and vivid colours by turns",
+    "Bor&Dom": "border colours and main colours by turns",
+    "Bor&Sat": "border colours and vivid ones by turns",
+    "Cen&Dom": "central colours and main colours by turns",
+    "Cen&Sat": "central colours and vivid ones by turns",
 }
 
 
@@ -114,7 +114,7 @@ def _how_many(cells: xr.Dataset, sigma: float) -> dict[str, str]:
     steps = ", ".join(f"{score:.2f} with {k}" for k, score in scores.mean("target").to_series().items())
     more = " or more" if enough == cells.n_circles.max() else ""
     return {
-        f"Draw {_circles(enough)}{more}.": f"At σ = {sigma:g} the mean score over all strategies is {steps}."
+        f"Draw {_circles(enough)}{more}.": f"At σ = {sigma:g} the mean score over all strategies is {steps} circles."
     }
 
 
