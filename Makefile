@@ -18,7 +18,7 @@ lint: .venv/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/.bench
+bench: .venv/.test .venv/.bench
 	$(BIN)/python benchmarks/run.py $(DATA) $(ARGS)
 
 pins: .venv/.test .venv/.bench
@@ -33,5 +33,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.test .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[test,$*]'
+	$(INSTALL) --editable '.[$*]'
 	@touch $@ .venv/.base

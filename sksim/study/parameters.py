@@ -134,9 +134,13 @@ class Parameters(BaseModel, frozen=True):
     tuned_classes: Annotated[list[int | str], BeforeValidator(_as_list)] = []
     trec: bool = False
 
-    def model_post_init(self, _: Any) -> None:
+    def check_cube(self, n_images: int) -> None:
+        """Refuse a cube that would be too large on a collection of this size."""
         cells = len(self.strategies) * len(self.sigmas) * len(self.n_circles) * len(self.rankers)
-        check_size(cells, self.n_targets, self.n_variations, self.top_k or 0)
+        check_size(cells, min(self.n_targets, n_images), self.n_variations, self.top_k or 0)
+
+    def model_post_init(self, _: Any) -> None:
+        self.check_cube(1)
         if any(self.sketches) and not self.benchmark:
             raise InputError(
                 "sketches need a benchmark, whose classes say which photos each sketch should find."

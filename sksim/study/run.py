@@ -126,6 +126,8 @@ def _check_input(study: Study, steps: list[Step], out: Path) -> None:
             raise InputError(
                 f"sksim never writes into a collection, and {out} lies in {folder}. Choose another --out."
             )
+    if study.photos or study.benchmark:
+        study.check_cube(len(study.collection.files))
     if study.people:
         read_rows(study.people)
     if study.client:

@@ -12,6 +12,13 @@ def test_lists_as_flags_and_papermill_pass_them(text):
     assert checked({"sigmas": text}).sigmas == [4, 8]
 
 
+def test_more_targets_than_images_count_as_the_whole_collection():
+    many = checked({"n_targets": 10**6})
+    many.check_cube(5000)
+    with pytest.raises(sksim.InputError, match="too large"):
+        many.check_cube(10**6)
+
+
 def test_other_values_as_text():
     given = {
         "publish": "false",
