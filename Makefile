@@ -21,8 +21,8 @@ lint: .venv/.test
 bench: .venv/.test .venv/.bench
 	$(BIN)/python benchmarks/run.py $(DATA) $(ARGS)
 
-pins: .venv/.test .venv/.bench
-	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+pins: .venv/.test .venv/.bench .venv/.deep
+	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sksim needs Python 3.11 or later: make PYTHON=python3.12")'
@@ -32,6 +32,6 @@ $(BIN)/python:
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/.test .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.test .venv/.bench .venv/.deep: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[$*]'
 	@touch $@ .venv/.base
