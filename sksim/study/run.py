@@ -113,21 +113,20 @@ def _output_folder(study: Study) -> Path:
 
 
 def _check_input(study: Study, steps: list[Step], out: Path) -> None:
-    """Raise what can be known without decoding a photo."""
-    folders = list(study.collection.folders) if study.photos else []
-    if study.benchmark:
-        for sketches in {step.sketches for step in steps}:
-            bench = Study.of(study.model_copy(update={"sketches": [sketches]})).bench
-            folders += bench.photos.folders
-            if any(step.study in _ON_BENCHMARK for step in steps):
-                read_queries(bench)
-    for folder in [*folders, *filter(None, study.sketches)]:
+    """Raise what can be known before any notebook runs."""
+    collections = [study.collection] if study.photos else []
+    for sketches in {step.sketches for step in steps} if study.benchmark else []:
+        bench = Study.of(study.model_copy(update={"sketches": [sketches]})).bench
+        collections.append(bench.photos)
+        if any(step.study in _ON_BENCHMARK for step in steps):
+            read_queries(bench)
+    if collections:
+        study.check_cube(len(collections[0].files))
+    for folder in [*(path for each in collections for path in each.folders), *filter(None, study.sketches)]:
         if out.is_relative_to(folder):
             raise InputError(
                 f"sksim never writes into a collection, and {out} lies in {folder}. Choose another --out."
             )
-    if study.photos or study.benchmark:
-        study.check_cube(len(study.collection.files))
     if study.people:
         read_rows(study.people)
     if study.client:

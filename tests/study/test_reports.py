@@ -51,7 +51,9 @@ def full(data, tmp_path_factory):
 @pytest.fixture(scope="module")
 def published(data, tmp_path_factory):
     out = tmp_path_factory.mktemp("published")
-    (data / "study.yaml").write_text(f"benchmark: .\nout: {out}\nstudies: [color, edges]\nsigmas: [1, 2]\n")
+    (data / "study.yaml").write_text(
+        f"benchmark: .\nsketches: [null, sketches]\nblocks: [4, 8]\nout: {out}\nstudies: [color, edges]\nsigmas: [1, 2]\n"
+    )
     run(data / "study.yaml", "--publish", "-p", "sigmas", "[4,8]", *QUICK)
     return out
 
@@ -108,6 +110,7 @@ def test_thumbnails_carry_no_exif(full):
 def test_published_reports_hold_no_script_picture_or_path(published, data):
     assert sksim.load(published / "scores.nc").sigma.values.tolist() == [4, 8]
     assert not list(published.rglob("*.ipynb"))
+    assert len(list(published.rglob("map.nc"))) == 2  # one for each set of sketches
     assert (published / "01_color_sketches.html").read_text().count("<svg") >= 4
     for path in published.rglob("*.*"):
         content = path.read_bytes()
