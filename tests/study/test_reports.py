@@ -51,9 +51,10 @@ def full(data, tmp_path_factory):
 @pytest.fixture(scope="module")
 def published(data, tmp_path_factory):
     out = tmp_path_factory.mktemp("published")
-    (data / "study.yaml").write_text(
-        f"benchmark: .\nsketches: [null, sketches]\nblocks: [4, 8]\nout: {out}\nstudies: [color, edges]\nsigmas: [1, 2]\n"
+    lines = (
+        "benchmark: .\nsketches: [null, sketches]\nblocks: [4, 8]\nstudies: [color, edges]\nsigmas: [1, 2]"
     )
+    (data / "study.yaml").write_text(f"{lines}\nout: {out}\n")
     run(data / "study.yaml", "--publish", "-p", "sigmas", "[4,8]", *QUICK)
     return out
 
