@@ -12,9 +12,10 @@ from pathlib import Path
 
 import numpy as np
 from skimage import color, feature, io, transform
-from timing import empty_cache, seconds
+from timing import seconds
 
 import sksim
+from sksim.data.cache import empty_cache
 from sksim.data.jobs import CORES
 from sksim.edges.baselines import HOG_SIDE, hog_vector
 from sksim.edges.eoh import cell_histograms

@@ -12,12 +12,13 @@ import cv2
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin_min
-from timing import empty_cache, median_seconds, seconds
+from timing import median_seconds, seconds
 
 import sksim
 from sksim.color.extraction import THUMBNAIL
 from sksim.color.thumbnail import thumbnail_points
 from sksim.data import features
+from sksim.data.cache import empty_cache
 from sksim.data.jobs import CORES
 
 

@@ -6,9 +6,10 @@ python benchmarks/scale.py SIGNATURES.nc COPIES
 import sys
 
 import numpy as np
-from timing import empty_cache, peak_gigabytes, seconds
+from timing import peak_gigabytes, seconds
 
 import sksim
+from sksim.data.cache import empty_cache
 
 
 def jittered(signatures, copies):

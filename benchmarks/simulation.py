@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from timing import empty_cache, peak_gigabytes, seconds
+from timing import peak_gigabytes, seconds
 
 import sksim
 from sksim.color.grid import N_CIRCLES, SIGMAS, THETA
@@ -16,6 +16,7 @@ from sksim.color.positions import standings
 from sksim.color.rankers import as_ranker
 from sksim.color.space import to_circles, to_points
 from sksim.color.strategies import STRATEGIES
+from sksim.data.cache import empty_cache
 from sksim.data.jobs import CORES
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

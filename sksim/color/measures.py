@@ -5,12 +5,19 @@ import math
 
 import numpy as np
 
+from ..data.errors import whole_number
+
 RECALL_AT = (1, 10, 100)
 
 
 def default_top_k(n_images: int) -> int:
     """The paper's 1000, or a tenth of a collection so small that 1000 would flatter every search."""
     return min(1000, max(2, math.ceil(n_images / 10)))
+
+
+def chosen_top_k(top_k: int | None, n_images: int) -> int:
+    """The caller's K, checked, or else `default_top_k`."""
+    return default_top_k(n_images) if top_k is None else whole_number("top_k", top_k, least=2)
 
 
 def position_cap(top_k: int) -> int:

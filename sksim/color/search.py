@@ -177,10 +177,15 @@ def _mean(sums: np.ndarray, n: int) -> np.ndarray:
     return sums
 
 
+def checked_ranking(ranker: RankerLike, sigma: float, theta: float) -> tuple[Ranker, float, float]:
+    """The last three arguments of `retrieve`, from what a user gave."""
+    return as_ranker(ranker), positive("sigma", sigma), positive("theta", theta, infinite=True)
+
+
 def _checked(
     circles: ArrayLike, ranker: RankerLike, sigma: float, theta: float
 ) -> tuple[np.ndarray, Ranker, float, float]:
     points = np.asarray(circles, np.float32)
     if points.ndim != 2 or points.shape[1] != 5 or not len(points) or not np.isfinite(points).all():
         raise InputError(f"circles must be finite points of the shape (k, 5) with k ≥ 1, not {points.shape}.")
-    return points, as_ranker(ranker), positive("sigma", sigma), positive("theta", theta, infinite=True)
+    return points, *checked_ranking(ranker, sigma, theta)

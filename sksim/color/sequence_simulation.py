@@ -12,7 +12,7 @@ from ..data.jobs import run_jobs
 from ..data.store import provenance
 from ..stats import mean_interval
 from .grid import THETA
-from .measures import chance_score, default_top_k, measure, position_cap
+from .measures import chance_score, chosen_top_k, measure, position_cap
 from .positions import standing_in
 from .rankers import RankerLike, as_ranker
 from .search import retrieve
@@ -65,7 +65,7 @@ def simulate_sequences(
     if not (lengths and errors):
         raise InputError("n_sketches and sigmas each need at least one value.")
     k, variations = whole_number("n_circles", n_circles), whole_number("n_variations", n_variations)
-    top_k = default_top_k(len(signatures)) if top_k is None else whole_number("top_k", top_k, least=2)
+    top_k = chosen_top_k(top_k, len(signatures))
     timeline, chosen, theta = (
         Timeline(signatures, window),
         as_ranker(ranker),

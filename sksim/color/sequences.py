@@ -1,20 +1,17 @@
 """Searching video with several sketches in order of time."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from ..data.errors import InputError, positive, whole_number
 from ..data.results import result_table
 from .grid import THETA
-from .rankers import RankerLike, as_ranker
-from .search import DEFAULT_RANKER, SIGMA, retrieve
+from .rankers import RankerLike
+from .search import DEFAULT_RANKER, SIGMA, checked_ranking, retrieve
 from .signatures import Signatures
 from .space import to_points
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 WINDOW = 5.0
 
@@ -75,7 +72,7 @@ def search_sequence(
     ranker: RankerLike = DEFAULT_RANKER,
     sigma: float = SIGMA,
     theta: float = THETA,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """The keyframes at which a run of sketches best begins.
 
     A keyframe scores its own score for the first sketch, plus the best that can follow it for the others.
@@ -94,7 +91,7 @@ def search_sequence(
     A table of ``name``, ``score``, ``video`` and ``time`` by rank.
     """
     timeline, top_k = Timeline(signatures, window), whole_number("top_k", top_k)
-    ranking = as_ranker(ranker), positive("sigma", sigma), positive("theta", theta, infinite=True)
+    ranking = checked_ranking(ranker, sigma, theta)
     scores = [retrieve(signatures, to_points(sketch), *ranking) for sketch in sketches]
     if not scores:
         raise InputError("Give at least one sketch.")

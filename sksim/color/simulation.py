@@ -12,7 +12,7 @@ from ..data.errors import InputError, positive, whole_number
 from ..data.jobs import run_jobs
 from .cube import build_cube
 from .grid import N_CIRCLES, SIGMAS, THETA, check_size
-from .measures import RECALL_AT, default_top_k, measure, position_cap
+from .measures import RECALL_AT, chosen_top_k, measure, position_cap
 from .positions import standings
 from .rankers import Ranker, RankerLike, as_ranker
 from .search import retrieve
@@ -100,7 +100,7 @@ def simulate(
         list(by_ranker.values()),
         error,
         whole_number("n_variations", n_variations),
-        default_top_k(len(signatures)) if top_k is None else whole_number("top_k", top_k, least=2),
+        chosen_top_k(top_k, len(signatures)),
         positive("theta", theta, infinite=True),
         whole_number("seed", seed, least=0),
     )

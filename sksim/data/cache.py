@@ -7,10 +7,11 @@ import os
 import re
 import sqlite3
 import sys
+import tempfile
 import warnings
 import zlib
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,18 @@ _ARRAYS_KEPT = 32  # of each name; every change to a collection makes new ones
 def cache_folder() -> Path:
     """``SKSIM_CACHE``, or the platform's place for caches."""
     return Path(os.environ.get("SKSIM_CACHE") or platformdirs.user_cache_dir("sksim")).expanduser()
+
+
+@contextmanager
+def empty_cache() -> Iterator[Path]:
+    """Work with a new, empty cache for a while, to time a first run."""
+    before = os.environ.get("SKSIM_CACHE", "")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["SKSIM_CACHE"] = folder
+        try:
+            yield Path(folder)
+        finally:
+            os.environ["SKSIM_CACHE"] = before
 
 
 def digest(*parts: object) -> str:

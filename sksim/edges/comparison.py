@@ -1,10 +1,7 @@
 """Several methods on one benchmark: quality, paired tests and time."""
 
-import os
-import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from ..data.benchmark import Benchmark
+from ..data.cache import empty_cache
 from ..data.collection import Collection
 from ..data.errors import unknown
 from ..data.store import parameters_of, provenance
@@ -129,7 +127,7 @@ def timings(bench: Benchmark, methods: Methods) -> pd.DataFrame:
         indexing = np.nan
         if "embeddings" not in arguments:  # those were made elsewhere, and for all the photos
             for files in (sample[:1], sample):  # the first round loads code and models
-                with _empty_cache():
+                with empty_cache():
                     indexing = _seconds(build_index, Collection(files, {}, photos.folders), **arguments)
         rows[label] = {"photos": len(sample), "index": indexing, "search": 1000 * search}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
@@ -139,14 +137,3 @@ def _seconds(function: Any, *arguments: Any, **options: Any) -> float:
     start = time.perf_counter()
     function(*arguments, **options)
     return time.perf_counter() - start
-
-
-@contextmanager
-def _empty_cache() -> Iterator[None]:
-    before = os.environ.get("SKSIM_CACHE", "")
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["SKSIM_CACHE"] = folder
-        try:
-            yield
-        finally:
-            os.environ["SKSIM_CACHE"] = before

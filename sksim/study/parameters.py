@@ -17,9 +17,11 @@ from ..edges.eoh import MAX_BINS, MAX_BLOCKS
 from ..edges.methods import COMPARED, usable_method
 from ..edges.paper import BINS, BLOCKS
 
+NOTHING = ("none", "null", "~")
+
 
 def _nothing_as_none(value: Any) -> Any:
-    return None if isinstance(value, str) and value.strip().lower() in ("none", "null", "~") else value
+    return None if isinstance(value, str) and value.strip().lower() in NOTHING else value
 
 
 def _as_list(value: Any) -> Any:

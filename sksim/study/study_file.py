@@ -6,10 +6,10 @@ from typing import Any
 import yaml
 
 from ..data.errors import InputError
-from .parameters import by_name
+from .parameters import NOTHING, by_name
 
 MAX_BYTES = 100_000
-_PATHS = ("photos", "benchmark", "sketches", "signatures", "notebooks", "out", "people", "clips")
+_PATHS = ("photos", "benchmark", "sketches", "signatures", "notebooks", "out", "people")
 
 
 def read_study(path: str | Path) -> dict[str, Any]:
@@ -48,4 +48,4 @@ def read_study(path: str | Path) -> dict[str, Any]:
 
 
 def _beside(study_file: Path, text: str) -> Path | str:
-    return text if text.lower() in ("", "none", "null", "~") else study_file.parent / Path(text).expanduser()
+    return text if text.lower() in ("", *NOTHING) else study_file.parent / Path(text).expanduser()

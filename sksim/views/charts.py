@@ -21,6 +21,7 @@ COLORS = [
     "#000000",
     "#999999",
 ]  # Okabe and Ito
+SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross"]
 
 _TEXT = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal", "labelLimit": 320}
 _THEME: Any = {

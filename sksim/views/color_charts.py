@@ -6,9 +6,8 @@ import xarray as xr
 
 from ..color.claims import FIVE
 from ..color.strategies import UNIONS
-from .charts import COLORS
+from .charts import COLORS, SHAPES
 
-SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross"]
 _SCORE = "Score (higher is better)"
 _TOOLTIP: list = [
     *("strategy:N", "sigma:Q", alt.Tooltip("n_circles:Q", title="circles"), "ranker:N"),

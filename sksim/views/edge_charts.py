@@ -9,10 +9,9 @@ import xarray as xr
 from ..edges import paper
 from ..edges.audit import MASKS, by_setting, readings
 from ..edges.evaluation import mean_table
-from .charts import COLORS
+from .charts import COLORS, SHAPES
 
 _INTERVALS = "95% intervals over the sketches"
-_SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross"]
 _MEAN: list[Any] = [
     *(alt.Tooltip(f"{name}:Q", format=".3f") for name in ("mean", "low", "high")),
     "sketches:Q",
@@ -158,7 +157,7 @@ def wins_and_losses(result: xr.Dataset, baseline: str, method: str) -> alt.Layer
             alt.Color("outcome:N", title=method).scale(
                 domain=outcomes, range=[COLORS[0], COLORS[1], COLORS[7]]
             ),
-            alt.Shape("outcome:N", title=method).scale(domain=outcomes, range=_SHAPES),
+            alt.Shape("outcome:N", title=method).scale(domain=outcomes, range=SHAPES),
             tooltip=[
                 "sketch:N",
                 alt.Tooltip("before:Q", title=baseline),
@@ -218,7 +217,7 @@ def _blocks(frame: pd.DataFrame) -> alt.X:
 def _series(order: list[str], colors: list[str]) -> tuple[alt.Color, alt.Shape]:
     return (
         alt.Color("series:N", title=None).scale(domain=order, range=colors).legend(symbolOpacity=1),
-        alt.Shape("series:N", title=None).scale(domain=order, range=_SHAPES),
+        alt.Shape("series:N", title=None).scale(domain=order, range=SHAPES),
     )
 
 

@@ -9,8 +9,8 @@ import xarray as xr
 
 from ..color.people.log import Log
 from ..color.people.prediction import apparent_errors
-from .charts import COLORS
-from .color_charts import SHAPES, cells, title
+from .charts import COLORS, SHAPES
+from .color_charts import cells, title
 
 _SCORE = "Score (higher is better)"
 

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...data.errors import InputError, positive, whole_number
+from ...data.errors import InputError
 from ...data.store import provenance
 from ...stats import estimate, holm, mean_interval
 from ..grid import THETA
-from ..measures import RECALL_AT, chance_score, default_top_k, measure, position_cap
-from ..rankers import RankerLike, as_ranker
-from ..search import SIGMA, retrieve
+from ..measures import RECALL_AT, chance_score, chosen_top_k, measure, position_cap
+from ..rankers import RankerLike
+from ..search import SIGMA, checked_ranking, retrieve
 from ..signatures import Signatures
 from .log import Log, open_log
 
@@ -52,8 +52,8 @@ def replay(
     log = sketches if isinstance(sketches, Log) else open_log(sketches, signatures)
     if log.signatures is not signatures:
         raise InputError("This log was opened on other signatures. Open it again on these.")
-    top_k = default_top_k(len(signatures)) if top_k is None else whole_number("top_k", top_k, least=2)
-    ranking = as_ranker(ranker), positive("sigma", sigma), positive("theta", theta, infinite=True)
+    top_k = chosen_top_k(top_k, len(signatures))
+    ranking = checked_ranking(ranker, sigma, theta)
     frames = {sketch.target: sketch.frames for sketch in log.sketches}
     together, starts = np.concatenate(list(frames.values())), np.cumsum([0, *map(len, frames.values())])[:-1]
     numbers = {target: number for number, target in enumerate(frames)}
