@@ -14,6 +14,7 @@ dependencies:
   - h5py
   - jinja2
   - jupyterlab>=4
+  - lazy-loader
   - nbconvert-core
   - numba>=0.61
   - numpy>=2
@@ -33,10 +34,12 @@ dependencies:
   # The video and cluster extras, and the tests
   - av
   - distributed
+  - hypothesis
   - mypy
   - pytest
   - python-build
   - ruff
+  - statsmodels
   - pip:
       - ir-measures
       - pillow-heif

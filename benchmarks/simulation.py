@@ -11,8 +11,8 @@ import numpy as np
 from timing import peak_gigabytes, seconds
 
 import sksim
+from sksim.color._engine.positions import standings
 from sksim.color.grid import N_CIRCLES, SIGMAS, THETA
-from sksim.color.positions import standings
 from sksim.color.rankers import as_ranker
 from sksim.color.space import to_circles, to_points
 from sksim.color.strategies import STRATEGIES

@@ -70,7 +70,7 @@ def idf_charged(distance: float, circle: Matches) -> float:
 
 def idf_l1(circles: np.ndarray, signatures: Signatures, sigma: float, theta: float) -> np.ndarray:
     """`idf` on the L1 distance, divided by √5 so that an equal error on every axis counts as it does in L2."""
-    from .scans import tuple_distances
+    from ._engine.scans import tuple_distances
 
     distances = [tuple_distances(signatures.points, circle, 1) / 5**0.5 for circle in circles]
     return _idf_on(distances, signatures, sigma, theta)
@@ -78,7 +78,7 @@ def idf_l1(circles: np.ndarray, signatures: Signatures, sigma: float, theta: flo
 
 def idf_weighted(circles: np.ndarray, signatures: Signatures, sigma: float, theta: float) -> np.ndarray:
     """`idf` in which a light tuple lies farther off: δ² + σ² ln(the image's greatest weight / the tuple's)."""
-    from .scans import tuple_distances
+    from ._engine.scans import tuple_distances
 
     weights, offsets = signatures.weights + _TINY, signatures.offsets
     extra = sigma**2 * np.log(
@@ -101,7 +101,7 @@ def bayes(circles: np.ndarray, signatures: Signatures, sigma: float) -> np.ndarr
 
     It is the likelihood of the paper's `Random` person: the best ranker for one circle, and nearly so for more.
     """
-    from .scans import log_mixtures
+    from ._engine.scans import log_mixtures
 
     return np.sum([log_mixtures(signatures.points, signatures.offsets, c, sigma) for c in circles], axis=0)
 

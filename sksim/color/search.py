@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 from ..data.errors import InputError, positive, whole_number
 from ..data.jobs import CORES, kernel
 from ..data.results import result_table
-from .counting import nearest_to_many
-from .formulas import NO_MATCH, TILE, address_of, apply_tiled, figures_of
+from ._engine.counting import nearest_to_many
+from ._engine.formulas import NO_MATCH, TILE, address_of, apply_tiled, figures_of
+from ._engine.index import Index, index_of, nearest_distances
 from .grid import THETA
-from .index import Index, index_of, nearest_distances
 from .rankers import Ranker, RankerLike, as_ranker
 from .signatures import Signatures
 from .space import to_points

@@ -11,9 +11,9 @@ from ..data.errors import InputError, positive, whole_number
 from ..data.jobs import run_jobs
 from ..data.store import provenance
 from ..stats import mean_interval
+from ._engine.positions import standing_in
 from .grid import THETA
 from .measures import chance_score, chosen_top_k, measure, position_cap
-from .positions import standing_in
 from .rankers import RankerLike, as_ranker
 from .search import retrieve
 from .sequences import WINDOW, Timeline

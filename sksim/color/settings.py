@@ -9,9 +9,9 @@ import xarray as xr
 from ..data.collection import Collection
 from ..data.store import parameters_of
 from ..stats import mean_interval
+from ._engine.positions import standings
 from .extraction import THUMBNAIL
 from .measures import measure, position_cap
-from .positions import standings
 from .rankers import as_ranker
 from .signatures import Signatures
 from .sketching import gaussian

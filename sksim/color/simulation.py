@@ -10,10 +10,10 @@ import xarray as xr
 from ..data.cache import Cache, code_of, digest
 from ..data.errors import InputError, positive, whole_number
 from ..data.jobs import run_jobs
+from ._engine.positions import standings
 from .cube import build_cube
 from .grid import N_CIRCLES, SIGMAS, THETA, check_size
 from .measures import RECALL_AT, chosen_top_k, measure, position_cap
-from .positions import standings
 from .rankers import Ranker, RankerLike, as_ranker
 from .search import retrieve
 from .signatures import Signatures

@@ -2,7 +2,7 @@ import color_reference as reference
 import numpy as np
 import pytest
 
-from sksim.color.positions import standings
+from sksim.color._engine.positions import standings
 from sksim.color.rankers import Ranker, as_ranker
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import xarray as xr
 from scipy import optimize, sparse, special
 
-from ..counting import nearest_to_many
+from .._engine.counting import nearest_to_many
+from .._engine.index import index_of
 from ..grid import THETA
-from ..index import index_of
 from ..rankers import Calibration
 from ..sketching import choose_targets
 from .log import Log

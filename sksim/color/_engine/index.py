@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.jobs import kernel
-from .signatures import Signatures
+from ...data.jobs import kernel
+from ..signatures import Signatures
 
 _AXES = (1, 2, 4, 3, 0)  # y, L*, b*, a*, x: from the slowest to the fastest in a cell's number
 _STRETCH = 1024

@@ -10,9 +10,9 @@ import numpy as np
 from numba.core.errors import NumbaError
 from numba.core.serialize import dumps
 
-from ..data.errors import InputError
+from ...data.errors import InputError
+from ..rankers import Matches, Ranker
 from .index import Index, farthest_distances
-from .rankers import Matches, Ranker
 
 TILE = 128  # the loop takes distances in rows of this length, with one circle's figures for each column
 NO_MATCH = -(2**31)  # the bits of the float32 −0.0; see `address_of`

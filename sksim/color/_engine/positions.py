@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..rankers import Ranker
+from ..search import retrieve
+from ..signatures import Signatures
 from . import counting
 from .formulas import NO_MATCH, TILE, address_of, apply, figures_of
 from .index import index_of, runs_near
 from .lanes import LANES
-from .rankers import Ranker
-from .search import retrieve
-from .signatures import Signatures
 
 BLOCK, GRID = 256, (8, 4, 2, 1, 32)
 _AT_ONCE = 8 * LANES  # variations in one pass over the collection

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data.jobs import kernel
+from ...data.jobs import kernel
 from .index import Index
 from .lanes import LANES, any_of, call, is_negative_zero, item, load, multiply_add, spread, sqrt, store, where
 

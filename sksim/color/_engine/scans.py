@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..data.jobs import kernel
+from ...data.jobs import kernel
 
 
 @kernel

@@ -1,0 +1,33 @@
+from . import color as color
+from . import data as data
+from . import edges as edges
+from . import views as views
+from .color.claims import judge_claims as judge_claims
+from .color.extraction import extract_signatures as extract_signatures
+from .color.guide import drawing_guide as drawing_guide
+from .color.people.calibration import calibrate as calibrate
+from .color.people.errors import HumanError as HumanError
+from .color.people.fitting import fit_error as fit_error
+from .color.people.log import open_log as open_log
+from .color.people.replay import compare_groups as compare_groups
+from .color.people.replay import replay as replay
+from .color.search import score_images as score_images
+from .color.search import search_color as search_color
+from .color.sequence_simulation import simulate_sequences as simulate_sequences
+from .color.sequences import search_sequence as search_sequence
+from .color.signatures import Signatures as Signatures
+from .color.simulation import simulate as simulate
+from .color.sketching import simulated_sketches as simulated_sketches
+from .data.benchmark import open_benchmark as open_benchmark
+from .data.collection import open_collection as open_collection
+from .data.demo import demo_folder as demo_folder
+from .data.errors import InputError as InputError
+from .data.images import read_image as read_image
+from .data.store import load as load
+from .data.store import save as save
+from .edges.evaluation import evaluate as evaluate
+from .edges.search import search_edges as search_edges
+from .edges.sweep import sweep_eoh as sweep_eoh
+from .study.inputs import open_study as open_study
+
+__version__: str
