@@ -73,3 +73,10 @@ class HumanError:
             drawn[..., 2:] = colours[KDTree(colours).query(drawn[..., 2:])[1]]
             drawn[strays, 2:] = rng.choice(colours, strays.sum())
         return drawn
+
+
+# What `fit_error` gives for the 158 sketches of the VIRET log (SIRET group, Charles University), rounded. The
+# palette is left out, since it belongs to that search tool. docs/people.md says how to fit it again.
+PEOPLE = HumanError(
+    spread=(27.6, 23.8, 13.8, 8.8, 10.8), bias=(-7.0, -6.0, 7.8, -0.3, 3.2), gain=1.39, stray=0.36
+)
