@@ -18,7 +18,7 @@ from nbconvert.filters import markdown2html_mistune
 from nbformat import NotebookNode
 
 from ..data.store import versions
-from ..views.charts import MIME_TYPE
+from ..views.figures import MIME_TYPE
 from .inputs import Study
 
 _EXPOSE = "window.vegaEmbed = vegaEmbed;"

@@ -1,19 +1,9 @@
-"""What notebooks show: sentences, tables, Altair charts and pictures.
+"""What notebooks show: sentences, tables, Altair charts and pictures. No statistic is computed here.
 
 ``say``, ``finding``, ``table``, ``figure`` and ``pictures`` display at once, like ``print``. Only what the first
 four show goes into a published report.
 """
 
-from .blocks import finding, say, skipped_files, table
-from .charts import figure, setup
-from .grids import pictures
+import lazy_loader
 
-__all__ = [
-    "figure",
-    "finding",
-    "pictures",
-    "say",
-    "setup",
-    "skipped_files",
-    "table",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

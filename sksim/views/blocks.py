@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 from IPython.display import display
 
+from . import sentences
+
 # The classes keep JupyterLab from typesetting a name with dollar signs in it.
 _WRAPPER = '<div class="sksim tex2jax_ignore mathjax_ignore">{}</div>'
 
@@ -30,27 +32,29 @@ def finding(lead: str, text: str = "") -> None:
     show(_paragraph(lead, text), "finding", f"{lead} {text}".strip())
 
 
-def table(frame: pd.DataFrame, caption: str = "", *, digits: int = 3, folded: bool = False) -> None:
+def table(
+    frame: pd.DataFrame, caption: str = "", *, digits: int = sentences.DIGITS, folded: bool = False
+) -> None:
     """Show a table. Its index is shown if it has a name. A folded table opens with a click on its caption."""
-    flat = frame.reset_index() if any(frame.index.names) else frame
-    numeric = [pd.api.types.is_numeric_dtype(dtype) for dtype in flat.dtypes]
+    levels = frame.index.to_frame(index=False) if any(frame.index.names) else pd.DataFrame()
+    columns = [(name, values.map(sentences.label), "left") for name, values in levels.items()]
+    for name, values in frame.items():
+        side = "right" if pd.api.types.is_numeric_dtype(values) else "left"
+        columns.append((name, [_cell(value, name, digits) for value in values], side))
+    names, texts, sides = zip(*columns, strict=True)
 
     def row(tag: str, cells: Any) -> str:
-        sides = ["right" if is_number else "left" for is_number in numeric]
         pairs = zip(cells, sides, strict=True)
-        return (
-            "<tr>"
-            + "".join(f'<{tag} style="text-align:{side}">{_text(c, digits)}</{tag}>' for c, side in pairs)
-            + "</tr>"
-        )
+        html = "".join(f'<{tag} style="text-align:{side}">{_html(cell)}</{tag}>' for cell, side in pairs)
+        return f"<tr>{html}</tr>"
 
-    body = "".join(row("td", cells) for cells in flat.itertuples(index=False))
-    html = f"<table><thead>{row('th', flat.columns)}</thead><tbody>{body}</tbody></table>"
+    header, body = [_heading(name) for name in names], list(zip(*texts, strict=True))
+    html = f"<table><thead>{row('th', header)}</thead><tbody>{''.join(row('td', r) for r in body)}</tbody></table>"
     if folded:
         html = f"<details><summary>{escape(caption)}</summary>{html}</details>"
     elif caption:
         html = f'<p class="caption">{escape(caption)}</p>{html}'
-    show(html, "text", flat.to_string(index=False))
+    show(html, "text", "\n".join([caption, *(" | ".join(cells) for cells in [header, *body])]).strip())
 
 
 def skipped_files(skipped: Mapping[str, str]) -> None:
@@ -71,7 +75,14 @@ def _html(text: str) -> str:
     return escape(text).replace(" = ", "&nbsp;=&nbsp;").replace("\n", "<br>")
 
 
-def _text(value: Any, digits: int) -> str:
-    if isinstance(value, float):
-        return "–" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
-    return _html(" ".join(map(str, value)) if isinstance(value, tuple) else str(value))
+def _heading(name: Any) -> str:
+    parts = name if isinstance(name, tuple) else [name]
+    return " ".join(sentences.title(sentences.label(part)) for part in parts)
+
+
+def _cell(value: Any, column: Any, digits: int) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    if column == "p" and value < 10**-digits:
+        return f"< {sentences.number(10**-digits, digits)}"
+    return sentences.number(value, digits)

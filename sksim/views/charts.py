@@ -1,70 +1,191 @@
-"""The look of every Altair chart, and a way of showing one that works offline."""
+"""Three charts for the tables of `sksim.summarize` and `sksim.compare`.
 
-import base64
-from html import escape
+Each takes the names of index levels or columns for its axes. Every other level of the index makes panels, so no
+row is hidden. The result is an Altair chart: show it with `figure`, or write it with ``.save("chart.pdf")``.
+"""
+
+from itertools import cycle, islice
 from typing import Any
 
 import altair as alt
-import vl_convert
-from IPython.display import display
+import numpy as np
+import pandas as pd
 
-from .blocks import show
+from ..data.errors import InputError, unknown
+from . import sentences
+from .figures import COLORS, SHAPES, setup
 
-MIME_TYPE = "application/vnd.vegalite.v5+json"  # the newest that JupyterLab 4 draws
-COLORS = [
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#000000",
-    "#999999",
-]  # Okabe and Ito
-SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross"]
-
-_TEXT = {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": "normal", "labelLimit": 320}
-_THEME: Any = {
-    "background": "white",
-    "padding": 10,
-    "config": {
-        "font": "Helvetica, Arial, Liberation Sans, sans-serif",
-        "title": {
-            "anchor": "start",
-            "fontSize": 15,
-            "subtitleFontSize": 12,
-            "subtitleColor": "#555",
-            "offset": 12,
-        },
-        "axis": _TEXT
-        | {"gridColor": "#e8e8e8", "domainColor": "#999", "tickColor": "#999", "titlePadding": 8},
-        "legend": _TEXT | {"titleLimit": 320},
-        "header": _TEXT | {"labelFontSize": 13, "labelFontWeight": "bold"},
-        "view": {"stroke": None, "continuousWidth": 560, "continuousHeight": 280},
-        "range": {"category": COLORS, "heatmap": {"scheme": "viridis"}, "ordinal": {"scheme": "viridis"}},
-        "mark": {"color": COLORS[0]},
-    },
-}
+_PAGE = 720  # pixels, after which panels go on in a new row
+_FEW_STEPS = 8  # on a line's x axis, up to which they are evenly spaced
+_OUTCOMES = {sentences.HIGHER: "higher", sentences.LOWER: "lower", sentences.NOT_SHOWN: "no difference shown"}
 
 
-def setup() -> None:
-    """Give this kernel's Altair charts sksim's look, and draw them without a network."""
-    alt.theme.register("sksim", enable=True)(lambda: _THEME)
-    alt.renderers.register("sksim", _bundle)
-    alt.renderers.enable("sksim")
+def dots(
+    table: pd.DataFrame,
+    y: str | None = None,
+    color: str | None = None,
+    *,
+    title: str = "",
+    subtitle: str = "",
+    axis: str = "",
+) -> Any:
+    """A point with its interval for each row. ``y`` is by default the index's first level.
+
+    ``axis`` says what was measured. Differences get a line at 0 and, unless ``color`` is given, the colour of
+    their test's outcome.
+    """
+    y = y or next((name for name in table.index.names if name not in (color, None)), None)
+    rows = _rows(table, y=y, color=color)
+    n_series, is_difference = rows.color.nunique(), "difference" in table
+    width = 520 if rows.panel.nunique() == 1 else 290
+    base = alt.Chart(rows, width=width, height=rows.y.nunique() * max(24, 7 * n_series + 6)).encode(
+        alt.Y("y:N", title=sentences.title(y) if y else None)
+        .scale(domain=_in_order(rows.y), type="band", paddingInner=0.3)
+        .axis(grid=True, tickBand="extent"),
+        alt.YOffset("color:N").scale(domain=_in_order(rows.color)),
+    )
+    if color:
+        base = base.encode(_colors(rows, color))
+    elif "p" in table:
+        outcomes = alt.Scale(domain=list(_OUTCOMES.values()), range=[COLORS[0], COLORS[1], COLORS[-1]])
+        base = base.encode(alt.Color("outcome:N", title=None, scale=outcomes).legend(orient="bottom"))
+    value = (
+        alt.X("value:Q", title=axis or _measure(table)).scale(zero=is_difference).axis(tickCount=width // 80)
+    )
+    layers = [
+        base.mark_rule(strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
+        _points(base.encode(value), rows, color),
+    ]
+    if is_difference:
+        layers.insert(0, alt.Chart(rows).mark_rule(color="#444").encode(x=alt.datum(0)))
+    return _in_panels(layers, rows, width, alt.Title(title, subtitle=subtitle))
 
 
-def figure(chart: alt.TopLevelMixin, caption: str) -> None:
-    """Show a chart with a sentence on what it shows."""
+def lines(
+    table: pd.DataFrame,
+    x: str,
+    color: str | None = None,
+    *,
+    title: str = "",
+    subtitle: str = "",
+    axis: str = "",
+) -> Any:
+    """A line along ``x`` for each value of ``color``, with intervals. ``axis`` says what was measured."""
+    rows = _rows(table, x=x, color=color)
+    width = 520 if rows.panel.nunique() == 1 else 290
+    steps = table.reset_index()[x] if x not in table else table[x]
+    is_scale = steps.nunique() > _FEW_STEPS and steps.dtype.kind in "iuf" and np.isfinite(steps).all()
+    if is_scale:
+        rows["x"] = steps.to_numpy()[rows.index]
+        places = [alt.X("x:Q", title=sentences.title(x)).scale(zero=False, nice=False, padding=10)]
+    else:
+        order = _in_order((steps.sort_values() if steps.dtype.kind in "iuf" else steps).map(sentences.label))
+        spaced = alt.Scale(domain=order, type="band", paddingInner=0.7, paddingOuter=0.2)
+        places = [
+            alt.X("x:O", title=sentences.title(x), scale=spaced, sort=order).axis(labelAngle=0),
+            alt.XOffset("color:N").scale(domain=_in_order(rows.color)),
+        ]
+    base = alt.Chart(rows, width=width, height=260).encode(*places)
+    if color:
+        base = base.encode(_colors(rows, color))
+    value = alt.Y("value:Q", title=axis or _measure(table))
+    spread = base.mark_area(opacity=0.15) if is_scale else base.mark_rule()
+    layers = [
+        spread.encode(y="low:Q", y2="high:Q"),
+        base.mark_line(strokeWidth=1.5).encode(value),
+        _points(base.encode(value), rows, color),
+    ]
+    return _in_panels(layers, rows, width, alt.Title(title, subtitle=subtitle))
+
+
+def heatmap(
+    table: pd.DataFrame,
+    x: str,
+    y: str,
+    *,
+    title: str = "",
+    subtitle: str = "",
+    axis: str = "",
+    digits: int = sentences.DIGITS,
+) -> Any:
+    """A coloured cell with its value for each row. ``axis`` says what was measured."""
+    rows = _rows(table, x=x, y=y)
+    rows["text"] = [sentences.number(value, digits) for value in rows.value]
+    rows["is_dark"] = rows.value > 0.4 * rows.value.min() + 0.6 * rows.value.max()
+    step = 7 * max(map(len, [*rows.text, *rows.x]), default=0) + 10
+    width = step * rows.x.nunique()
+    base = alt.Chart(rows, width=width, height=20 * rows.y.nunique()).encode(
+        alt.X("x:O", title=sentences.title(x)).scale(domain=_in_order(rows.x)).axis(labelAngle=0),
+        alt.Y("y:O", title=sentences.title(y)).scale(domain=_in_order(rows.y)),
+        tooltip="tooltip:N",
+    )
+    shade = alt.Color("value:Q", title=axis or _measure(table)).scale(scheme="blues").legend(orient="bottom")
+    ink = alt.condition("datum.is_dark", alt.value("white"), alt.value("black"))
+    layers = [base.mark_rect().encode(shade), base.mark_text(fontSize=11).encode(text="text:N", color=ink)]
+    return _in_panels(layers, rows, width, alt.Title(title, subtitle=subtitle))
+
+
+def _measure(table: pd.DataFrame) -> str:
+    for name in ("difference", "mean"):
+        if name in table:
+            return name
+    raise InputError("A chart takes a table from summarize or compare, with a column 'mean' or 'difference'.")
+
+
+def _rows(table: pd.DataFrame, **channels: str | None) -> pd.DataFrame:
+    """The rows that have a value, under fixed column names, since Vega-Lite reads meaning into some names."""
     setup()
-    data, metadata = _bundle(chart.to_dict())
-    display(data, metadata=metadata | {"sksim": "chart"}, raw=True)
-    show(f'<p class="caption">{escape(caption)}</p>', "text", caption)
+    levels = [name for name in table.index.names if name is not None]
+    flat = table.reset_index(drop=not levels)
+    rows = flat.reindex(columns=["low", "high"]).assign(value=flat[_measure(table)], color="")
+    for channel, name in channels.items():
+        if name is not None and name not in flat:
+            raise unknown("level or column", name, map(str, flat))
+        rows[channel] = flat[name].map(sentences.label) if name else ""
+    others = [name for name in levels if name not in channels.values()]
+    if "baseline" in others and "y" in channels:
+        rows["y"] += " − " + flat.baseline.map(sentences.label)
+        others.remove("baseline")
+    records = flat.to_dict("records")
+    named = dict.fromkeys([*levels, *filter(None, channels.values())])
+    rows["panel"] = [_described(record, others) for record in records]
+    rows["tooltip"] = [f"{sentences.interval(record)} {_described(record, named)}" for record in records]
+    if "p" in table:
+        rows["outcome"] = [_OUTCOMES[sentences.verdict(record)] for record in records]
+    return rows.dropna(subset="value")
 
 
-def _bundle(spec: dict, **_: Any) -> tuple[dict, dict]:
-    """The chart, and a picture of it for JupyterLab to show while the notebook is not trusted."""
-    png = vl_convert.vegalite_to_png(spec, allowed_base_urls=[])
-    spec = spec | {"$schema": "https://vega.github.io/schema/vega-lite/v5.json"}
-    data = {MIME_TYPE: spec, "image/png": base64.b64encode(png).decode(), "text/plain": "chart"}
-    return data, {MIME_TYPE: {"embed_options": {"actions": False}}}
+def _described(record: dict, names: Any) -> str:
+    return ", ".join(f"{sentences.title(name)} = {sentences.label(record[name])}" for name in names)
+
+
+def _in_order(labels: pd.Series) -> list[str]:
+    return labels.unique().tolist()
+
+
+def _colors(rows: pd.DataFrame, name: str) -> alt.Color:
+    return alt.Color("color:N", **_series(rows, name, COLORS))
+
+
+def _points(base: alt.Chart, rows: pd.DataFrame, name: str | None) -> alt.Chart:
+    points = base.mark_point(filled=True, size=50, opacity=1).encode(tooltip="tooltip:N")
+    return points.encode(alt.Shape("color:N", **_series(rows, name, SHAPES))) if name else points
+
+
+def _series(rows: pd.DataFrame, name: str, looks: list[str]) -> dict[str, Any]:
+    """The scale and legend of a series. There are more colours than shapes, so that few pairs repeat."""
+    domain = _in_order(rows.color)
+    return {
+        "title": sentences.title(name),
+        "scale": alt.Scale(domain=domain, range=list(islice(cycle(looks), len(domain)))),
+        "legend": alt.Legend(orient="bottom", columns=5, symbolOpacity=1),
+    }
+
+
+def _in_panels(layers: list[alt.Chart], rows: pd.DataFrame, width: int, heading: alt.Title) -> Any:
+    chart: Any = alt.layer(*layers)
+    if (rows.panel != "").any():
+        panels = alt.Facet("panel:N", title=None, sort=_in_order(rows.panel))
+        header = 7 * rows.panel.str.len().max()
+        chart = chart.facet(panels, columns=max(1, _PAGE // max(width, header)), spacing=18)
+    return chart.properties(title=heading) if heading.text or heading.subtitle else chart

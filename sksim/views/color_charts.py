@@ -6,7 +6,7 @@ import xarray as xr
 
 from ..color.claims import FIVE
 from ..color.strategies import UNIONS
-from .charts import COLORS, SHAPES
+from .figures import COLORS, SHAPES
 
 _SCORE = "Score (higher is better)"
 _TOOLTIP: list = [

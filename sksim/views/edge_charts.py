@@ -9,7 +9,7 @@ import xarray as xr
 from ..edges import paper
 from ..edges.audit import MASKS, by_setting, readings
 from ..edges.evaluation import mean_table
-from .charts import COLORS, SHAPES
+from .figures import COLORS, SHAPES
 
 _INTERVALS = "95% intervals over the sketches"
 _MEAN: list[Any] = [

@@ -9,8 +9,8 @@ import xarray as xr
 
 from ..color.people.log import Log
 from ..color.people.prediction import apparent_errors
-from .charts import COLORS, SHAPES
 from .color_charts import cells, title
+from .figures import COLORS, SHAPES
 
 _SCORE = "Score (higher is better)"
 

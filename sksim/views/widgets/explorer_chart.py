@@ -7,8 +7,8 @@ import numpy as np
 import xarray as xr
 
 from ...color.cube import DIMS
-from ..charts import COLORS, setup
 from ..color_charts import cells, title
+from ..figures import COLORS, setup
 
 _BINS = 10
 _CHOSEN = COLORS[1]

@@ -1,0 +1,27 @@
+"""Users' own functions and objects, named as ``file.py:name``."""
+
+import runpy
+from pathlib import Path
+from typing import Any
+
+from .errors import InputError, unknown
+
+
+def is_reference(value: object) -> bool:
+    """Whether this is text of the form ``file.py:name``."""
+    return isinstance(value, str) and ".py:" in value
+
+
+def load_object(reference: str) -> Any:
+    """Run the file anew, so that an edit counts, and give what it defines under the name."""
+    file, _, name = reference.strip().rpartition(":")
+    path = Path(file).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no file '{file}'.")
+    try:
+        defined = runpy.run_path(str(path))
+    except Exception as error:
+        raise InputError(f"Running {file} failed with {type(error).__name__}: {error}") from error
+    if name not in defined:
+        raise unknown(f"name in {path.name}", name, [key for key in defined if not key.startswith("_")])
+    return defined[name]

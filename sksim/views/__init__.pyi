@@ -1,0 +1,16 @@
+from . import widgets as widgets
+from .blocks import finding as finding
+from .blocks import say as say
+from .blocks import skipped_files as skipped_files
+from .blocks import table as table
+from .charts import dots as dots
+from .charts import heatmap as heatmap
+from .charts import lines as lines
+from .figures import figure as figure
+from .figures import setup as setup
+from .grids import pictures as pictures
+from .sentences import interval as interval
+from .sentences import label as label
+from .sentences import listed as listed
+from .sentences import number as number
+from .sentences import verdict as verdict
