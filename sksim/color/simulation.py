@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 
-from ..data.cache import Cache, code_of, digest
+from ..data.cache import Cache, code_version, digest
 from ..data.errors import InputError, positive, whole_number
 from ..data.jobs import run_jobs
 from ._engine.positions import standings
@@ -168,7 +168,7 @@ def _stamp(experiment: Experiment, targets: list[int]) -> str:
         retrieve(some, drawn[i][0, :4], r, sigma, theta) for i, sigma in enumerate(sigmas) for r in rankers
     ]
     return digest(
-        code_of(standings), signatures.fingerprint, experiment[2:4], experiment[6:], orders, *drawn, *scores
+        code_version(), signatures.fingerprint, experiment[2:4], experiment[6:], orders, *drawn, *scores
     )
 
 

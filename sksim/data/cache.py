@@ -4,24 +4,21 @@ import hashlib
 import io
 import json
 import os
-import re
 import sqlite3
-import sys
 import tempfile
 import warnings
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import platformdirs
 
-from .. import __version__
-
 Arrays = dict[str, np.ndarray]
+PACKAGE = Path(__file__).parents[1]
+_LIBRARIES = ("av", "numba", "numpy", "pillow", "pillow-heif", "scikit-image", "scikit-learn", "scipy")
 _ARRAYS_KEPT = 32  # of each name; every change to a collection makes new ones
 
 
@@ -54,24 +51,61 @@ def digest(*parts: object) -> str:
     return state.hexdigest()[:20]
 
 
-def code_of(function: Any) -> str:
-    """A hash of the source behind a function: its module in sksim, and those beside it that it imports.
+def code_version(function: Callable | None = None) -> str:
+    """A hash of sksim's files and of the versions of the libraries that decode and compute.
 
-    As part of a key, it keeps an upgrade from meeting what older code computed.
+    As part of a key, it keeps new code from meeting what older code computed. With a ``function``, it leaves
+    out the parts of sksim that the function cannot import.
     """
+    parts = {PACKAGE} if function is None else _parts_behind(function)
+    return digest([folder_version(part) for part in sorted(parts)], _library_versions())
+
+
+def folder_version(folder: Path) -> str:
+    """A hash of every file under a folder of sksim, both as it was imported and as it is now.
+
+    The two differ after an edit. The process may then run either version, so it shares no key with one that
+    runs only the old or only the new.
+    """
+    imported = {name: content for name, content in _IMPORTED.items() if name.startswith(_prefix(folder))}
+    return digest(imported, _file_hashes(folder))
+
+
+def _parts_behind(function: Callable) -> set[Path]:
     if isinstance(function, partial):
-        return digest([code_of(part) for part in (function.func, *function.args) if callable(part)])
-    home = getattr(function, "__module__", None) or ""
-    files = [Path(str(sys.modules[home].__file__))] if home.startswith("sksim.") else []
-    for file in files:  # which grows on the way
-        for module, modules in re.findall(r"from \.(?:(\w+) import| import (.+))", _source(file)):
-            files += {file.with_stem(name) for name in (module or modules).split(", ")} - set(files)
-    return digest([_source(file) for file in sorted(files)])
+        inner = [function.func, *function.args, *function.keywords.values()]
+        return {part for each in inner if callable(each) for part in _parts_behind(each)}
+    match (getattr(function, "__module__", None) or "").split("."):
+        case ["sksim", "color" | "edges" | "data" as part, *_]:
+            return {PACKAGE / part, PACKAGE / "data"}
+        case ["sksim", *_]:
+            return {PACKAGE}
+    return {PACKAGE / "data"}  # another package's function still gets its pictures from sksim's readers
+
+
+def _prefix(folder: Path) -> str:
+    return folder.relative_to(PACKAGE.parent).as_posix() + "/"
+
+
+def _file_hashes(folder: Path) -> dict[str, int]:
+    hashes = {}
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        prefix = _prefix(Path(parent))
+        for name in files:
+            if not name.startswith("."):  # such as an editor's lock
+                hashes[prefix + name] = zlib.crc32(Path(parent, name).read_bytes())
+    return hashes
+
+
+_IMPORTED = _file_hashes(PACKAGE)
 
 
 @cache
-def _source(file: Path) -> str:
-    return file.read_text("utf-8")
+def _library_versions() -> dict[str, str]:
+    from importlib.metadata import distributions
+
+    return {name: found.version for name in _LIBRARIES for found in [*distributions(name=name)][:1]}
 
 
 class Cache:
@@ -82,7 +116,7 @@ class Cache:
     """
 
     def __init__(self, name: str, *settings: object) -> None:
-        self.path = cache_folder() / f"{name}-{digest(__version__, *settings)}.sqlite"
+        self.path = cache_folder() / f"{name}-{digest(*settings)}.sqlite"
 
     def get(self, stamps: Mapping[str, str]) -> dict[str, bytes]:
         """The stored values among ``stamps``, which maps key to stamp."""
@@ -132,7 +166,7 @@ def _checksum(stamp: str, value: bytes) -> str:
 
 def cached_arrays(name: str, made_from: object, build: Callable[[], Arrays]) -> Arrays:
     """``build()``, computed once for each ``name`` and JSON-like ``made_from``."""
-    stamp = digest(made_from, code_of(build))
+    stamp = digest(made_from, code_version(build))
     kept = Cache(name, stamp)
     if stored := kept.get({name: stamp}):
         return dict(np.load(io.BytesIO(stored[name]), allow_pickle=False))
@@ -143,3 +177,21 @@ def cached_arrays(name: str, made_from: object, build: Callable[[], Arrays]) -> 
         for path in sorted(cache_folder().glob(f"{name}-*.sqlite"), key=os.path.getmtime)[:-_ARRAYS_KEPT]:
             path.unlink()
     return arrays
+
+
+def cached_by_content(
+    kept: Cache, compute: Callable[[list[np.ndarray]], np.ndarray], inputs: Sequence[np.ndarray]
+) -> np.ndarray:
+    """A float32 row for each input, of which ``compute`` gets only those that ``kept`` has not seen.
+
+    This is for a step that costs far more than making its inputs, such as a pretrained model. Its results
+    outlast any change to sksim, a library or a file's path that leaves the inputs the same.
+    """
+    keys = [digest(each) for each in inputs]
+    stored = kept.get(dict.fromkeys(keys, ""))
+    new = {key: each for key, each in zip(keys, inputs, strict=True) if key not in stored}
+    if new:
+        rows = np.asarray(compute(list(new.values())), np.float32)
+        stored |= {key: row.tobytes() for key, row in zip(new, rows, strict=True)}
+        kept.put((key, "", stored[key]) for key in new)
+    return np.array([np.frombuffer(stored[key], np.float32) for key in keys])

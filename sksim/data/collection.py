@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .cache import Cache, code_of, digest
+from .cache import Cache, code_version, digest
 from .errors import InputError, positive
 from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
 from .files import File, existing_folder, find_files
@@ -121,7 +121,7 @@ class Collection:
             The (width, height) that ``function`` needs; see `read_image`.
         """
         recipe = Recipe(function, np.dtype(dtype).str, at_least, self.every)
-        cache = _cache(*key, code_of(function), recipe.dtype, at_least) if key else None
+        cache = _cache(*key, code_version(function), recipe.dtype, at_least) if key else None
         label = f"Extracting {key[0] if key else 'features'}"
         outcomes = describe_files(self.files, recipe, cache, label, client)
         contents = self._tally(outcomes)
@@ -195,7 +195,7 @@ def open_collection(
 
 
 def _cache(name: str, *settings: object) -> Cache:
-    return Cache(name, *settings, code_of(keyframes))  # which imports the image reader
+    return Cache(name, *settings, code_version(keyframes))
 
 
 def _nothing(images: Iterator[np.ndarray]) -> list[np.ndarray]:

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.pool import ThreadPool
+from pathlib import Path
 from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from .cache import code_of
+from .cache import folder_version
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -21,8 +22,8 @@ def kernel(function: Callable | None = None, **options: Any) -> Any:
 
     if function is None:
         return lambda function: kernel(function, **options)
-    # numba notices edits to the kernel's own file only, and keeps the code under this name.
-    function.__qualname__ += "_" + code_of(function)[:8]
+    # numba notices edits to the kernel's own file only. Its callees lie in its folder, and its name is its key.
+    function.__qualname__ += "_" + folder_version(Path(function.__code__.co_filename).parent)[:8]
     options = {"nogil": True, "error_model": "numpy", **options}
     try:
         return numba.njit(cache=True, **options)(function)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from ..data.cache import Arrays, cached_arrays, code_of
+from ..data.cache import Arrays, cached_arrays, code_version
 from ..data.jobs import run_jobs
 
 NEIGHBOURS = 50  # for each photo; √(N / 2) in a collection of N < 5,000
@@ -28,7 +28,7 @@ def neighbour_graph(views: Callable[[], Views], made_from: object) -> sparse.csr
 
     ``views`` is called only if the cache has no graph for the JSON-like ``made_from``.
     """
-    found = cached_arrays("neighbours", (made_from, code_of(views)), lambda: _nearest(views()))
+    found = cached_arrays("neighbours", (made_from, code_version(views)), lambda: _nearest(views()))
     nearest, similarity = found["nearest"], found["similarity"]
     photos, k = nearest.shape
     weights = np.maximum(similarity.astype(float) - LEAST_SIMILARITY, 0) / np.sqrt(np.arange(1, k + 1))
