@@ -52,11 +52,7 @@ def test_imports_run_one_way():
         for node in ast.walk(tree):
             if isinstance(node, ast.ImportFrom) and node.level == len(parts) and parts[0] in level:
                 other = (node.module or node.names[0].name).split(".")[0]
-                lazy_display = other == "views" and node not in tree.body
-                assert other == parts[0] or level.get(other, 9) > level[parts[0]] or lazy_display, (
-                    path,
-                    other,
-                )
+                assert other == parts[0] or level.get(other, 9) > level[parts[0]], (path, other)
 
 
 def test_every_public_name_loads_and_is_documented():

@@ -12,6 +12,9 @@ from numpy.typing import ArrayLike
 from ..data import store
 from ..data.cache import digest
 from ..data.errors import InputError
+from ..data.pictures import SMALL, samples, summary_html
+from ..data.results import photos_of
+from .pictures import draw, mosaic
 
 
 class Signature(NamedTuple):
@@ -100,9 +103,13 @@ class Signatures:
         return f"Signatures of {len(self):,} images, {len(self.points) / len(self):.1f} tuples each"
 
     def _repr_html_(self) -> str:
-        from ..views.summaries import signatures_html
+        return summary_html(repr(self), [(draw(self[i]), self.names[i]) for i in samples(len(self))])
 
-        return signatures_html(self)
+    def preview(self, image: int | str, at_least: tuple[int, int] = SMALL) -> np.ndarray:
+        """The image's photo to display, or without one a mosaic of its signature's colours."""
+        photos, name = photos_of(self), image if isinstance(image, str) else self.names[image]
+        photo = None if photos is None else photos.preview(name, at_least)
+        return mosaic(self[image].points, at_least) if photo is None else photo
 
     def take(self, images: Sequence[int]) -> "Signatures":
         """The signatures of the images at these positions."""

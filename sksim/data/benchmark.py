@@ -17,7 +17,8 @@ from .cache import digest
 from .collection import Collection, open_collection
 from .errors import InputError
 from .files import File, existing_folder, find_files
-from .images import SUFFIXES
+from .images import SUFFIXES, read_image
+from .pictures import SMALL, samples, summary_html
 
 _PHOTO_FOLDERS = ("photos", "images/source", "resize_img", "images")
 _SKETCH_FOLDERS = ("sketches", "330sketches")
@@ -77,9 +78,15 @@ class Benchmark:
         return f"Benchmark of {photos:,} photos and {len(self.queries):,} sketches in {classes} classes"
 
     def _repr_html_(self) -> str:
-        from ..views.summaries import benchmark_html
-
-        return benchmark_html(self)
+        """For a few classes, a sketch over a photo that it should find."""
+        by_class = list({query.label: query for query in self.queries}.values())
+        shown = [by_class[i] for i in samples(len(by_class))]
+        names = [self.photos.names[self.members[query.label][0]] for query in shown]
+        return summary_html(
+            repr(self),
+            [(read_image(query.file.path, at_least=SMALL), f"Class {query.label}") for query in shown],
+            [(self.photos.preview(name), name) for name in names],
+        )
 
 
 def open_benchmark(root: str | Path, sketches: str | Path | None = None) -> Benchmark:

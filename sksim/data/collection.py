@@ -14,7 +14,8 @@ from .cache import Cache, code_version, digest
 from .errors import InputError, positive
 from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
 from .files import File, existing_folder, find_files
-from .images import Size, read_image
+from .images import Size, UnreadableError, read_image
+from .pictures import SMALL, samples, summary_html
 from .video import keyframes
 
 
@@ -87,9 +88,16 @@ class Collection:
         return f"Collection of {len(self):,} pictures ({len(self.skipped):,} files skipped)"
 
     def _repr_html_(self) -> str:
-        from ..views.summaries import collection_html
+        return summary_html(repr(self), [(self.preview(i), self.names[i]) for i in samples(len(self))])
 
-        return collection_html(self)
+    def preview(self, picture: int | str, at_least: Size = SMALL) -> np.ndarray | None:
+        """A picture to display, or None if it has gone. A part such as ``a.jpg#crop=3`` is shown by ``a.jpg``."""
+        if isinstance(picture, str) and picture not in self._positions:
+            picture = picture.rpartition("#")[0]
+        try:
+            return self.read(picture, at_least=at_least)
+        except (KeyError, OSError, UnreadableError):
+            return None
 
     def read(self, picture: int | str, *, at_least: Size | None = None) -> np.ndarray:
         """The picture with this position or name, as `read_image` gives it."""

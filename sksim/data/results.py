@@ -6,6 +6,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
+from .pictures import summary_html, wrapped
+
+_MOST_SHOWN = 24
+
 # Kept beside the signatures, so that those travel to workers without it.
 _photos: WeakKeyDictionary = WeakKeyDictionary()
 
@@ -20,9 +24,17 @@ class Results(pd.DataFrame):
         table = super()._repr_html_()
         if self._source is None or not {"name", "score"} <= set(self.columns):
             return table
-        from ..views.summaries import results_html
-
-        return results_html(self, self._source, table or "")
+        if self.empty:
+            return summary_html("No picture matches this sketch.")
+        pictures = [
+            (self._source.preview(name), f"{rank}. {name} ({score:z.3f})")
+            for rank, name, score in self[["name", "score"]].head(_MOST_SHOWN).itertuples()
+        ]
+        lead = f"The best {len(self):,} of {len(self._source):,} pictures, with their scores"
+        if len(self) > _MOST_SHOWN:
+            lead += f". The first {_MOST_SHOWN} are shown."
+        folded = f"<details><summary>As a table</summary>{table}</details>"
+        return summary_html(lead, pictures) + wrapped(folded)
 
 
 def link_photos(signatures: Any, photos: Any) -> None:

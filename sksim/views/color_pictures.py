@@ -1,48 +1,13 @@
 """Signatures and colour sketches as pictures."""
 
 import numpy as np
-from numpy.typing import ArrayLike
-from PIL import Image, ImageDraw
 
+from ..color.pictures import draw
 from ..color.search import explain_match, search_color
-from ..color.signatures import Signature, Signatures
+from ..color.signatures import Signatures
 from ..color.space import HEIGHT, WIDTH, to_circles
 from ..data.collection import Collection
 from .grids import pictures
-
-_ZOOM = 3  # drawn large and then shrunk, which smooths the edges
-
-
-def draw(
-    signature: Signature | None = None, circles: ArrayLike = (), links: dict[int, int] | None = None
-) -> Image.Image:
-    """A signature's tuples as discs with areas by weight, and (k, 5) circles on top with a double ring.
-
-    ``links`` maps a circle to the tuple that it matched. Those tuples are ringed and joined to their circles.
-    """
-    page = Image.new("RGB", (WIDTH * _ZOOM, HEIGHT * _ZOOM), "#f2f2f2")
-    pen = ImageDraw.Draw(page)
-    drawn = [(x * page.width, y * page.height, colour) for x, y, colour in to_circles(circles)]
-    if signature is not None:
-        tuples = [(x * page.width, y * page.height, colour) for x, y, colour in to_circles(signature.points)]
-        radii = np.sqrt(signature.weights / signature.weights.sum()) * 95 * _ZOOM
-        for i in np.argsort(-radii):
-            matched = i in (links or {}).values()
-            pen.circle(
-                tuples[i][:2],
-                radii[i],
-                tuples[i][2],
-                "black" if matched else "#aaa",
-                2 * _ZOOM if matched else 2,
-            )
-        for circle, i in (links or {}).items():
-            pen.line([drawn[circle][:2], tuples[i][:2]], "white", 5 * _ZOOM)
-            pen.line([drawn[circle][:2], tuples[i][:2]], "black", 2 * _ZOOM)
-    radius = (16 if signature is None else 8) * _ZOOM
-    for x, y, colour in drawn:
-        pen.circle((x, y), radius + _ZOOM, "black")
-        pen.circle((x, y), radius, colour, "white", 2 * _ZOOM)
-    return page.reduce(2)
 
 
 def example(

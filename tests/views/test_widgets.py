@@ -14,12 +14,12 @@ from PIL import Image
 
 import sksim
 from sksim import InputError
+from sksim.color.pictures import draw, mosaic
 from sksim.color.rankers import RANKERS, Ranker, bayes
+from sksim.data.pictures import thumbnail
 from sksim.edges.methods import build_index
-from sksim.views.color_pictures import draw
-from sksim.views.grids import thumbnail
-from sksim.views.previews import Previews, mosaic
 from sksim.views.widgets import ColorCanvas, CubeExplorer, FindItGame, LineCanvas
+from sksim.views.widgets.previews import Previews
 
 RED = [(0.5, 0.5, "#c62f26")]
 STAR = np.asarray(picture("star", outline="black", width=2))
@@ -253,7 +253,7 @@ def test_searching_loads_no_view():
 
 def test_a_mosaic_has_each_tuples_colour_at_its_place():
     halves = sksim.Signatures([[80, 120, 0, 0, 0], [240, 120, 100, 0, 0]], [1, 1], [0, 2])
-    pixels = mosaic(halves[0], (160, 120))
+    pixels = mosaic(halves.points, (160, 120))
     assert (pixels[:, :78].max(), pixels[:, 82:].min()) == (0, 255)
 
 
@@ -264,4 +264,5 @@ def test_large_photos_have_thumbnails_ready_and_a_lost_file_breaks_nothing(tmp_p
     expected, previews = Previews(photos).small("noise.png"), Previews(photos).prepared()
     (tmp_path / "noise.png").unlink()
     assert previews.small("noise.png") == previews.small("noise.png#crop=3") == expected
-    assert np.ptp(previews.large("noise.png")) == 0
+    assert previews.large("noise.png") is None
+    assert photos._repr_html_().count("<img") == 1

@@ -9,7 +9,7 @@ import pandas as pd
 import traitlets
 
 from ...data.errors import InputError, whole_number
-from ..previews import Previews
+from .previews import Previews
 
 
 def static(*names: str) -> str:

@@ -15,10 +15,10 @@ from ...color.signatures import Signatures
 from ...color.space import Circle, to_points
 from ...data.collection import Collection
 from ...data.errors import positive
-from ..previews import color_previews
 from .base import Canvas, static
 from .circles import as_circles
 from .details import color_match
+from .previews import color_previews
 
 
 class ColorCanvas(Canvas):

@@ -10,18 +10,18 @@ import vl_convert
 import xarray as xr
 
 from ...color.cube import DIMS
+from ...color.pictures import draw
 from ...color.signatures import Signatures
 from ...color.sketching import ErrorModel, gaussian, simulated_sketches
 from ...color.strategies import STRATEGIES, UNIONS, Strategy
 from ...data import store
 from ...data.collection import Collection
 from ...data.errors import InputError, unknown
+from ...data.pictures import Picture, grid_html
 from ..color_charts import nearest
-from ..color_pictures import draw
-from ..grids import Picture, grid_html
-from ..previews import color_previews
 from .base import Widget, static
 from .explorer_chart import linked_charts
+from .previews import color_previews
 
 _START = {"strategy": "Random", "sigma": 16, "n_circles": 2, "ranker": "idf"}
 _TARGETS, _SKETCHES = 3, 2

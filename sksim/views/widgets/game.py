@@ -15,11 +15,11 @@ from ...color.signatures import Signatures
 from ...color.space import to_points
 from ...data.collection import Collection
 from ...data.errors import InputError, look_up, positive, whole_number
-from ..grids import thumbnail
-from ..previews import color_previews
+from ...data.pictures import thumbnail
 from .base import Widget, static
 from .circles import as_circles
 from .details import color_match
+from .previews import color_previews
 from .rounds import append_round, checked_path
 
 GROUPS = ("informed", "uninformed")

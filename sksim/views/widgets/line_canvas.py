@@ -16,9 +16,9 @@ from ...data.errors import InputError
 from ...edges.methods import Index, build_index
 from ...edges.search import search_edges
 from ...edges.sketch import Sketch, read_sketch
-from ..previews import Previews
 from .base import Canvas, static
 from .details import edge_match
+from .previews import Previews
 
 PAGE = (480, 360)
 _OFFERED = ("best", "eoh", "hog")  # "deep" downloads a model, so it joins the menu only when it is asked for

@@ -1,0 +1,81 @@
+"""The pictures that a widget shows for a name, made quickly enough to follow a drag."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ...color.signatures import Signatures
+from ...color.space import HEIGHT, WIDTH
+from ...data.collection import Collection
+from ...data.errors import InputError
+from ...data.images import Size
+from ...data.pictures import SMALL, thumbnail
+from ...data.results import link_photos, photos_of
+
+_HEAVY = 100_000  # bytes: a dozen files of this size take too long to decode between two frames
+_MOST_KEPT = 50_000  # thumbnails in memory, at under 10 kB each
+
+
+class Previews:
+    """Pictures by name, for a collection or for signatures."""
+
+    def __init__(self, source: Collection | Signatures) -> None:
+        self._source = source
+        self._positions = {name: i for i, name in enumerate(source.names)}
+        self._ready: dict[str, np.ndarray] = {}
+        self.small = lru_cache(maxsize=4096)(self._small)
+
+    def prepared(self) -> "Previews":
+        """Make all thumbnails now, through the cache, if the photos are too large to read while searching."""
+        photos = self._source if isinstance(self._source, Collection) else photos_of(self._source)
+        if photos is not None and len(photos) <= _MOST_KEPT and _is_heavy(photos):
+            made = photos.describe(
+                lambda images: (np.frombuffer(thumbnail(image).encode(), np.uint8) for image in images),
+                key=("thumbnails",),
+                at_least=SMALL,
+                dtype=np.uint8,
+            )
+            self._ready = dict(zip(photos.names, made, strict=True))
+        return self
+
+    def position(self, name: str) -> int:
+        """Where the name is among the source's."""
+        if name not in self._positions:
+            raise InputError(f"There is no picture named {name!r} here.")
+        return self._positions[name]
+
+    def large(self, name: str, at_least: Size = (WIDTH, HEIGHT)) -> np.ndarray | None:
+        """A uint8 RGB picture, or None if the file has gone and there is no signature either."""
+        return self._source.preview(self.position(name), at_least)
+
+    def _small(self, name: str) -> str:
+        """A thumbnail as a data URI."""
+        ready = self._ready.get(name, self._ready.get(_whole(name)))
+        return thumbnail(self.large(name, SMALL)) if ready is None else ready.tobytes().decode()
+
+
+def color_previews(signatures: Signatures, photos: Collection | None) -> Previews:
+    """The previews for what a user gave a widget."""
+    if not isinstance(signatures, Signatures):
+        raise InputError(
+            f"signatures must be what extract_signatures gives, not a {type(signatures).__name__}."
+        )
+    if photos is not None:
+        if not isinstance(photos, Collection):
+            raise InputError(f"photos must be what open_collection gives, not a {type(photos).__name__}.")
+        if set(photos.names).isdisjoint([*signatures.names, *map(_whole, signatures.names)]):
+            raise InputError(
+                f"These signatures are of other photos: {signatures.names[0]!r} is not among them."
+            )
+        link_photos(signatures, photos)
+    return Previews(signatures)
+
+
+def _is_heavy(photos: Collection) -> bool:
+    sizes = [int(file.stamp.split()[0]) for file in photos.files]
+    return bool(np.mean(sizes) > _HEAVY)
+
+
+def _whole(name: str) -> str:
+    """``a.jpg`` for ``a.jpg#crop=3``."""
+    return name.rpartition("#")[0]
