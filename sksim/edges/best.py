@@ -12,6 +12,18 @@ from .diffusion import Views, diffuse, neighbour_graph
 from .methods import Scorer
 from .vectors import Projection, crowding, unit, whitening
 
+# The options of `best`, in the order in which they build on each other.
+STEPS = {
+    "strength": "An edge counts by its gradient and coherence, so that texture counts less than outline.",
+    "crop": "The sketch is cropped to its ink, so that it also matches at another size and place.",
+    "mirror": "The sketch's mirror image is tried too.",
+    "windows": "Boxes around the photo's edges are tried beside its whole frame.",
+    "foreground": "Edges count less in regions that are connected to the photo's border.",
+    "whiten": "Descriptors are centred and PCA-whitened on the collection.",
+    "hubs": "A photo whose shape is close to that of many others is marked down.",
+    "diffusion": "Scores spread over a graph of photos that are alike in shape, colour and texture.",
+}
+
 _AXES, _SHRINKAGE = 112, 20.0
 _HANDICAP = 0.3
 _FEWEST_TO_DIFFUSE = 300  # in a smaller collection, a photo's nearest by looks seldom show the same thing

@@ -74,7 +74,7 @@ def build_index(photos: Collection, method: Any = "best", **options: Any) -> Ind
 def usable_method(name: str) -> str:
     """A method's own name, if it can run here with its default options."""
     if (name := look_up("method", name, _NAMES)) == "deep":
-        import_module(f"{__package__}.deep").require_extra()
+        import_module(f"{__package__}.pretrained").require_extra()
     return name
 
 

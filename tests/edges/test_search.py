@@ -135,23 +135,6 @@ def test_deep_says_what_to_install(bench, monkeypatch):
         sksim.evaluate(bench, "deep")
 
 
-def test_deep_runs_a_model_from_a_folder(folder_of, polygon, tmp_path):
-    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
-    from sksim.edges.deep import embed
-
-    config = transformers.Dinov2Config(hidden_size=16, num_hidden_layers=1, num_attention_heads=2)
-    model = transformers.Dinov2Model(config).eval()
-    model.save_pretrained(tmp_path / "model")
-    (tmp_path / "model/preprocessor_config.json").write_text('{"image_mean": 0.4, "image_std": 0.2}')
-    pictures = {n: polygon(n, filled=True)[64:176, 60:172] for n in (3, 4, 5)}
-    photos, batch = folder_of(pictures), torch.tensor(np.stack(list(pictures.values())) / 255).float()
-    expected = model((batch.permute(0, 3, 1, 2) - 0.4) / 0.2).pooler_output.detach().numpy()
-    assert np.allclose(embed(photos, model=tmp_path / "model"), expected, atol=1e-4)
-    assert len(sksim.search_edges(photos, polygon(3), method="deep", model=tmp_path / "model")) == 3
-    with pytest.raises(InputError, match="Cannot load the image model"):
-        embed(photos, model=tmp_path / "photos")
-
-
 def coarse(images):
     return images[:, ::40, ::40].reshape(len(images), -1).astype(float)
 

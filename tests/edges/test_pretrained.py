@@ -1,0 +1,90 @@
+"""Tiny models with random weights stand in for the pretrained ones. Importing PyTorch makes these slow."""
+
+import numpy as np
+import pytest
+
+import sksim
+from sksim import InputError
+from sksim.edges import pretrained
+from sksim.edges.vectors import unit
+
+pytestmark = pytest.mark.slow
+
+TINY = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+WORDS = {"[PAD]": 0, "[UNK]": 1, "red": 2, "boat": 3}
+NORMALISED = {"image_mean": [0.4] * 3, "image_std": [0.2] * 3}
+
+
+@pytest.fixture
+def transformers():
+    pytest.importorskip("torch").manual_seed(0)
+    return pytest.importorskip("transformers")
+
+
+@pytest.fixture
+def siglip(transformers, tmp_path):
+    """An image-text model, which is saved in tmp_path / "model"."""
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    text = TINY | {"vocab_size": 4, "max_position_embeddings": 8, "bos_token_id": 0, "eos_token_id": 0}
+    config = transformers.SiglipConfig(text_config=text, vision_config=TINY | {"image_size": 64})
+    words = Tokenizer(models.WordLevel(WORDS, "[UNK]"))
+    words.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=words, pad_token="[PAD]", model_max_length=8, model_input_names=["input_ids"]
+    )
+    processor = transformers.SiglipImageProcessorPil(size={"height": 64, "width": 64}, **NORMALISED)
+    model = transformers.SiglipModel(config).eval().requires_grad_(False)
+    for part in (model, tokenizer, processor):
+        part.save_pretrained(tmp_path / "model")
+    return model
+
+
+@pytest.fixture
+def pictures(polygon):
+    return {corners: polygon(corners, radius=30, filled=True)[88:152, 128:192] for corners in (3, 4, 5)}
+
+
+def pixels_of(pictures):
+    import torch
+
+    return (torch.tensor(np.stack(list(pictures.values())) / 255).float().permute(0, 3, 1, 2) - 0.4) / 0.2
+
+
+def test_embeddings_are_the_models_pooled_output(siglip, folder_of, pictures, tmp_path):
+    import torch
+
+    expected = siglip(pixel_values=pixels_of(pictures), input_ids=torch.tensor([[2, 3, 0, 0, 0, 0, 0, 0]]))
+    found = pretrained.photo_embeddings(folder_of(pictures), model=tmp_path / "model")
+    assert np.allclose(found, expected.image_embeds, atol=1e-5)
+    words = pretrained.text_embedding("red boat", model=tmp_path / "model")
+    assert np.allclose(words, expected.text_embeds[0], atol=1e-5)
+    assert pretrained.text_embedding("boat " * 50, model=tmp_path / "model").shape == (16,)
+
+
+def test_embeddings_are_cached_until_the_model_changes(siglip, folder_of, pictures, tmp_path, monkeypatch):
+    photos, folder = folder_of(pictures), tmp_path / "model"
+    before = pretrained.photo_embeddings(photos, model=folder)
+    with monkeypatch.context() as patch:
+        patch.setattr(pretrained, "_network", None)
+        again = pretrained.photo_embeddings(sksim.open_collection(photos.folders), model=folder)
+    assert np.array_equal(again, before)
+    siglip.vision_model.head.mlp.fc2.bias += 1
+    siglip.save_pretrained(folder)
+    assert not np.allclose(pretrained.photo_embeddings(photos, model=folder), before, atol=0.01)
+
+
+def test_a_classifier_gives_its_class_token_at_any_size(transformers, folder_of, pictures, tmp_path):
+    model = transformers.ViTForImageClassification(transformers.ViTConfig(**TINY)).eval()
+    model.requires_grad_(False).save_pretrained(tmp_path / "model")
+    transformers.ViTImageProcessorPil(**NORMALISED).save_pretrained(tmp_path / "model")
+    expected = model.vit(pixels_of(pictures), interpolate_pos_encoding=True).last_hidden_state[:, 0]
+    found = pretrained.photo_embeddings(folder_of(pictures), model=tmp_path / "model", size=64)
+    assert np.allclose(found, unit(expected), atol=1e-5)
+    with pytest.raises(InputError, match="images alone"):
+        pretrained.text_embedding("boat", model=tmp_path / "model")
+
+
+def test_a_folder_without_a_model_is_named(transformers, folder_of, pictures, tmp_path):
+    with pytest.raises(InputError, match=r"Cannot load the image model .*photos"):
+        pretrained.photo_embeddings(folder_of(pictures), model=tmp_path / "photos")
