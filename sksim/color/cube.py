@@ -21,7 +21,7 @@ def build_cube(
     parameters: dict[str, Any],
 ) -> xr.Dataset:
     """``records`` has the shape (measures and circles drawn, *DIMS, target)."""
-    sources, top_k = signatures.sources[targets], parameters["top_k"]
+    sources, top_k = signatures.groups[targets], parameters["top_k"]
     cube = xr.Dataset(
         coords=grid
         | {

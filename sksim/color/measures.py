@@ -2,12 +2,40 @@
 
 import functools
 import math
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..data.errors import whole_number
 
 RECALL_AT = (1, 10, 100)
+NOT_RETRIEVED = 2**30  # as many images as no collection has
+
+
+class Standing(NamedTuple):
+    """How many images score above a target, and how many the same, the target included. Numbers or arrays."""
+
+    better: Any
+    tied: Any
+
+
+def standing(scores: np.ndarray, frames: ArrayLike) -> Standing:
+    """Where a target stands among all images' scores, of which −inf means not retrieved.
+
+    ``frames`` is the target's index, or the indices of a video's keyframes, of which the best counts.
+
+    Examples
+    --------
+    >>> standing(np.array([9, 5, 5, 5, 1]), [1, 2, 4])
+    Standing(better=1, tied=2)
+    """
+    own = np.atleast_1d(scores[np.asarray(frames)])
+    best = own.max()
+    if best == -np.inf:
+        return Standing(NOT_RETRIEVED, 1)
+    others_level = np.count_nonzero(scores == best) - np.count_nonzero(own == best)
+    return Standing(int(np.count_nonzero(scores > best)), int(others_level) + 1)
 
 
 def default_top_k(n_images: int) -> int:

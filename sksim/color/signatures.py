@@ -39,7 +39,7 @@ class Signatures:
         By default the images' positions, as text.
     sources : (N,), optional
         A label shared by images that are not independent, such as crops of one photo. Intervals and tests
-        count them as one.
+        count them as one, as they do the keyframes of one video.
     videos, times : (N,), optional
         For a keyframe its video and the seconds into it; for a photo "" and NaN.
     parameters : dict, optional
@@ -124,6 +124,21 @@ class Signatures:
             times=self.times[list(images)],
             parameters=self.parameters,
         )
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """A number for each image, shared by those that have a source or a video in common."""
+        if not any(self.videos):
+            return self.sources
+        from scipy.sparse import coo_array, csgraph
+
+        frames = np.flatnonzero([bool(video) for video in self.videos])
+        n_sources = self.sources.max() + 1
+        videos = n_sources + np.unique(np.array(self.videos)[frames], return_inverse=True)[1]
+        links = coo_array(
+            (np.ones(len(frames)), (self.sources[frames], videos)), shape=(videos.max() + 1,) * 2
+        )
+        return csgraph.connected_components(links, directed=False)[1][self.sources]
 
     @cached_property
     def fingerprint(self) -> str:

@@ -17,7 +17,7 @@ from .measures import RECALL_AT, chosen_top_k, measure, position_cap
 from .rankers import Ranker, RankerLike, as_ranker
 from .search import retrieve
 from .signatures import Signatures
-from .sketching import ErrorModel, choose_targets, drawing_order, drawn_tuples, gaussian
+from .sketching import ErrorModel, Person, choose_targets, drawing_order, gaussian
 from .strategies import STRATEGIES, Strategy, named_strategy
 
 
@@ -161,7 +161,9 @@ def _stamp(experiment: Experiment, targets: list[int]) -> str:
         drawing_order(signatures, target, strategy, seed) for target in samples for strategy in strategies
     ]
     drawn = [
-        drawn_tuples(signatures, target, error, sigma, 2, seed) for target in samples for sigma in sigmas
+        Person(error=error).draw(signatures[target], target, seed, sigma, 2)
+        for target in samples
+        for sigma in sigmas
     ]
     some = signatures.take([*samples, *range(min(len(signatures), 500))])
     scores = [
@@ -185,7 +187,9 @@ def target_record(experiment: Experiment, target: int) -> np.ndarray:
     record = np.full(_shape(experiment), np.nan)
     if not sketches:
         return record
-    circles = np.concatenate([drawn_tuples(signatures, target, error, s, n_variations, seed) for s in sigmas])
+    circles = np.concatenate(
+        [Person(error=error).draw(signatures[target], target, seed, s, n_variations) for s in sigmas]
+    )
     each_sigma = np.repeat(sigmas, n_variations)
     found = standings(
         signatures, target, circles, each_sigma, sketches, rankers, theta=theta, cap=position_cap(top_k)

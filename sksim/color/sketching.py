@@ -1,4 +1,4 @@
-"""A simulated person: which tuples of a target they draw, and how far off.
+"""A simulated person: what they look at, which of it they draw, and how far off.
 
 An error model is a function ``(points, sigma, rng) -> circles``. It gets all of the target's tuples once for
 each variation, in the shape (variations, n, 5), and gives where each would be drawn. The generator depends on
@@ -6,14 +6,38 @@ the seed and the target only, so every strategy, size, σ and ranker meets the s
 """
 
 from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
+from ..data.collection import Collection
 from ..data.errors import InputError
-from .signatures import Signatures
-from .strategies import Strategy, named_strategy
+from .extraction import THUMBNAIL
+from .signatures import Signature, Signatures
+from .strategies import Strategy, named_strategy, random
+from .thumbnail import thumbnail_points
 
 ErrorModel = Callable[[np.ndarray, float, np.random.Generator], np.ndarray]
+PIXELS_SEEN = 64  # by a person who looks at the photo
+
+
+class Stream(IntEnum):
+    """The independent random streams of one seed. Changing a number changes every result that uses it."""
+
+    TARGETS = 0
+    ORDER = 1
+    ERROR = 2
+    REDRAW = 3
+    EXAMPLE_LOG = 4
+    SEQUENCES = 5
+    PIXELS = 6
+    SESSIONS = 7
+
+
+def generator(seed: int, stream: Stream, *keys: int) -> np.random.Generator:
+    """The random numbers of one stream, for one target or whatever else ``keys`` number."""
+    return np.random.default_rng([seed, int(stream), *keys])
 
 
 def gaussian(points: np.ndarray, sigma: float, rng: np.random.Generator) -> np.ndarray:
@@ -23,31 +47,59 @@ def gaussian(points: np.ndarray, sigma: float, rng: np.random.Generator) -> np.n
 
 def choose_targets(n_images: int, n_targets: int, seed: int) -> np.ndarray:
     """A random sample of the images, in rising order. A larger sample holds every smaller one."""
-    return np.sort(np.random.default_rng([seed, 0]).permutation(n_images)[:n_targets])
+    return np.sort(generator(seed, Stream.TARGETS).permutation(n_images)[:n_targets])
+
+
+def pixel_points(photos: Collection, target: int, n: int, rng: np.random.Generator) -> np.ndarray:
+    """(n, 5) random points of the photo's thumbnail."""
+    return rng.choice(thumbnail_points(photos.read(target, at_least=THUMBNAIL), THUMBNAIL).T, n)
+
+
+class Person(NamedTuple):
+    """Someone who draws a target's stored tuples or, where ``photos`` are given, its pixels."""
+
+    strategy: Strategy = random
+    error: ErrorModel = gaussian
+    photos: Collection | None = None
+
+    def look(self, signatures: Signatures, target: int, seed: int) -> Signature:
+        """The weighted points that they choose from."""
+        if self.photos is None:
+            return signatures[target]
+        points = pixel_points(self.photos, target, PIXELS_SEEN, generator(seed, Stream.PIXELS, target))
+        return Signature(points, np.full(PIXELS_SEEN, 1 / PIXELS_SEEN, np.float32))
+
+    def order(self, seen: Signature, target: int, seed: int) -> tuple[int, ...]:
+        """The indices of the points that they would draw, in drawing order."""
+        n = len(seen.points)
+        shuffled = generator(seed, Stream.ORDER, target).permutation(n)
+        order = np.asarray(self.strategy(seen.points, seen.weights, shuffled))
+        indices = tuple(order.ravel().tolist())
+        if indices and (order.dtype.kind not in "iu" or len(set(indices) & set(range(n))) != len(indices)):
+            raise InputError(f"A strategy must give distinct tuple numbers below {n}, not {order}.")
+        return indices
+
+    def draw(self, seen: Signature, target: int, seed: int, sigma: float, n_variations: int) -> np.ndarray:
+        """(variations, n, 5): where they would draw each of the points."""
+        points = np.tile(seen.points.astype(float), (n_variations, 1, 1))
+        drawn = np.asarray(self.error(points, sigma, generator(seed, Stream.ERROR, target)), np.float32)
+        if drawn.shape != points.shape or not np.isfinite(drawn).all():
+            raise InputError(
+                f"An error model must give finite points in the shape that it gets, {points.shape}."
+            )
+        return drawn
+
+    def sketches(
+        self, signatures: Signatures, target: int, *, sigma: float, n_variations: int = 1, seed: int = 0
+    ) -> np.ndarray:
+        """(variations, circles, 5): all that they would draw, in order. A sketch of k circles is the first k."""
+        seen = self.look(signatures, target, seed)
+        return self.draw(seen, target, seed, sigma, n_variations)[:, list(self.order(seen, target, seed))]
 
 
 def drawing_order(signatures: Signatures, target: int, strategy: Strategy, seed: int) -> tuple[int, ...]:
-    """The target's tuples that the strategy has on offer, in its order."""
-    points, weights = signatures[target]
-    shuffled = np.random.default_rng([seed, 1, target]).permutation(len(points))
-    order = np.asarray(strategy(points, weights, shuffled))
-    numbers = tuple(order.ravel().tolist())
-    if numbers and (
-        order.dtype.kind not in "iu" or len(set(numbers) & set(range(len(points)))) != len(numbers)
-    ):
-        raise InputError(f"A strategy must give distinct tuple numbers below {len(points)}, not {order}.")
-    return numbers
-
-
-def drawn_tuples(
-    signatures: Signatures, target: int, error: ErrorModel, sigma: float, n_variations: int, seed: int
-) -> np.ndarray:
-    """(variations, n, 5): where each of the target's tuples is drawn."""
-    points = np.tile(signatures[target].points.astype(float), (n_variations, 1, 1))
-    drawn = np.asarray(error(points, sigma, np.random.default_rng([seed, 2, target])), np.float32)
-    if drawn.shape != points.shape or not np.isfinite(drawn).all():
-        raise InputError(f"An error model must give finite points in the shape that it gets, {points.shape}.")
-    return drawn
+    """Going: use `Person.order`."""
+    return Person(strategy).order(signatures[target], target, seed)
 
 
 def simulated_sketches(
@@ -62,5 +114,7 @@ def simulated_sketches(
     seed: int = 0,
 ) -> np.ndarray:
     """The very sketches that `simulate` ranks for this target, in the shape (variations, circles, 5)."""
-    order = drawing_order(signatures, target, named_strategy(strategy)[1], seed)
-    return drawn_tuples(signatures, target, error, sigma, n_variations, seed)[:, list(order[:n_circles])]
+    person = Person(named_strategy(strategy)[1], error)
+    return person.sketches(signatures, target, sigma=sigma, n_variations=n_variations, seed=seed)[
+        :, :n_circles
+    ]

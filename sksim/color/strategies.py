@@ -1,8 +1,8 @@
 """Strategies: which of a target's tuples a person draws, and in what order.
 
 A strategy is a function ``(points, weights, shuffled) -> order``. It gets the target's (n, 5) points, their
-(n,) weights and a random order of 0..n−1 that all strategies share. It gives the numbers of the tuples on
-offer, the first to be drawn first: a sketch of k circles is the first k.
+(n,) weights and a random order of 0..n−1 that all strategies share. It returns tuple indices, in
+drawing order: a sketch of k circles is the first k.
 """
 
 from collections import deque
@@ -11,6 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..data.errors import look_up
+from ..data.own_code import is_reference, load_object
 from .space import HEIGHT, WIDTH, chroma
 
 Strategy = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -102,7 +103,9 @@ STRATEGIES = BASIC | UNIONS
 
 
 def named_strategy(strategy: str | Strategy) -> tuple[str, Strategy]:
-    """(name, function) for a built-in strategy's name or for a function."""
+    """(name, function) for a built-in strategy's name, a function, or ``file.py:name``."""
+    if is_reference(strategy):
+        return str(strategy).rpartition(":")[2].strip(), load_object(str(strategy))
     if callable(strategy):
         return _name(strategy), strategy
     return look_up("strategy", strategy, {name: (name, function) for name, function in STRATEGIES.items()})

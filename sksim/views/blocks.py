@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import display
 
-from . import sentences
+from ..stats import wording
 
 # The classes keep JupyterLab from typesetting a name with dollar signs in it.
 _WRAPPER = '<div class="sksim tex2jax_ignore mathjax_ignore">{}</div>'
@@ -33,11 +33,11 @@ def finding(lead: str, text: str = "") -> None:
 
 
 def table(
-    frame: pd.DataFrame, caption: str = "", *, digits: int = sentences.DIGITS, folded: bool = False
+    frame: pd.DataFrame, caption: str = "", *, digits: int = wording.DIGITS, folded: bool = False
 ) -> None:
     """Show a table. Its index is shown if it has a name. A folded table opens with a click on its caption."""
     levels = frame.index.to_frame(index=False) if any(frame.index.names) else pd.DataFrame()
-    columns = [(name, values.map(sentences.label), "left") for name, values in levels.items()]
+    columns = [(name, values.map(wording.label), "left") for name, values in levels.items()]
     for name, values in frame.items():
         side = "right" if pd.api.types.is_numeric_dtype(values) else "left"
         columns.append((name, [_cell(value, name, digits) for value in values], side))
@@ -77,12 +77,12 @@ def _html(text: str) -> str:
 
 def _heading(name: Any) -> str:
     parts = name if isinstance(name, tuple) else [name]
-    return " ".join(sentences.title(sentences.label(part)) for part in parts)
+    return " ".join(wording.title(wording.label(part)) for part in parts)
 
 
 def _cell(value: Any, column: Any, digits: int) -> str:
     if not isinstance(value, float):
         return str(value)
     if column == "p" and value < 10**-digits:
-        return f"< {sentences.number(10**-digits, digits)}"
-    return sentences.number(value, digits)
+        return f"< {wording.number(10**-digits, digits)}"
+    return wording.number(value, digits)

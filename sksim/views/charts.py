@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from ..data.errors import InputError, unknown
-from . import sentences
+from ..stats import wording
 from .figures import COLORS, SHAPES, setup
 
 _PAGE = 720  # pixels, after which panels go on in a new row
 _FEW_STEPS = 8  # on a line's x axis, up to which they are evenly spaced
-_OUTCOMES = {sentences.HIGHER: "higher", sentences.LOWER: "lower", sentences.NOT_SHOWN: "no difference shown"}
+_OUTCOMES = {wording.HIGHER: "higher", wording.LOWER: "lower", wording.NOT_SHOWN: "no difference shown"}
 
 
 def dots(
@@ -39,7 +39,7 @@ def dots(
     n_series, is_difference = rows.color.nunique(), "difference" in table
     width = 520 if rows.panel.nunique() == 1 else 290
     base = alt.Chart(rows, width=width, height=rows.y.nunique() * max(24, 7 * n_series + 6)).encode(
-        alt.Y("y:N", title=sentences.title(y) if y else None)
+        alt.Y("y:N", title=wording.title(y) if y else None)
         .scale(domain=_in_order(rows.y), type="band", paddingInner=0.3)
         .axis(grid=True, tickBand="extent"),
         alt.YOffset("color:N").scale(domain=_in_order(rows.color)),
@@ -77,12 +77,12 @@ def lines(
     is_scale = steps.nunique() > _FEW_STEPS and steps.dtype.kind in "iuf" and np.isfinite(steps).all()
     if is_scale:
         rows["x"] = steps.to_numpy()[rows.index]
-        places = [alt.X("x:Q", title=sentences.title(x)).scale(zero=False, nice=False, padding=10)]
+        places = [alt.X("x:Q", title=wording.title(x)).scale(zero=False, nice=False, padding=10)]
     else:
-        order = _in_order((steps.sort_values() if steps.dtype.kind in "iuf" else steps).map(sentences.label))
+        order = _in_order((steps.sort_values() if steps.dtype.kind in "iuf" else steps).map(wording.label))
         spaced = alt.Scale(domain=order, type="band", paddingInner=0.7, paddingOuter=0.2)
         places = [
-            alt.X("x:O", title=sentences.title(x), scale=spaced, sort=order).axis(labelAngle=0),
+            alt.X("x:O", title=wording.title(x), scale=spaced, sort=order).axis(labelAngle=0),
             alt.XOffset("color:N").scale(domain=_in_order(rows.color)),
         ]
     base = alt.Chart(rows, width=width, height=260).encode(*places)
@@ -106,17 +106,17 @@ def heatmap(
     title: str = "",
     subtitle: str = "",
     axis: str = "",
-    digits: int = sentences.DIGITS,
+    digits: int = wording.DIGITS,
 ) -> Any:
     """A coloured cell with its value for each row. ``axis`` says what was measured."""
     rows = _rows(table, x=x, y=y)
-    rows["text"] = [sentences.number(value, digits) for value in rows.value]
+    rows["text"] = [wording.number(value, digits) for value in rows.value]
     rows["is_dark"] = rows.value > 0.4 * rows.value.min() + 0.6 * rows.value.max()
     step = 7 * max(map(len, [*rows.text, *rows.x]), default=0) + 10
     width = step * rows.x.nunique()
     base = alt.Chart(rows, width=width, height=20 * rows.y.nunique()).encode(
-        alt.X("x:O", title=sentences.title(x)).scale(domain=_in_order(rows.x)).axis(labelAngle=0),
-        alt.Y("y:O", title=sentences.title(y)).scale(domain=_in_order(rows.y)),
+        alt.X("x:O", title=wording.title(x)).scale(domain=_in_order(rows.x)).axis(labelAngle=0),
+        alt.Y("y:O", title=wording.title(y)).scale(domain=_in_order(rows.y)),
         tooltip="tooltip:N",
     )
     shade = alt.Color("value:Q", title=axis or _measure(table)).scale(scheme="blues").legend(orient="bottom")
@@ -141,22 +141,22 @@ def _rows(table: pd.DataFrame, **channels: str | None) -> pd.DataFrame:
     for channel, name in channels.items():
         if name is not None and name not in flat:
             raise unknown("level or column", name, map(str, flat))
-        rows[channel] = flat[name].map(sentences.label) if name else ""
+        rows[channel] = flat[name].map(wording.label) if name else ""
     others = [name for name in levels if name not in channels.values()]
     if "baseline" in others and "y" in channels:
-        rows["y"] += " − " + flat.baseline.map(sentences.label)
+        rows["y"] += " − " + flat.baseline.map(wording.label)
         others.remove("baseline")
     records = flat.to_dict("records")
     named = dict.fromkeys([*levels, *filter(None, channels.values())])
     rows["panel"] = [_described(record, others) for record in records]
-    rows["tooltip"] = [f"{sentences.interval(record)} {_described(record, named)}" for record in records]
+    rows["tooltip"] = [f"{wording.interval(record)} {_described(record, named)}" for record in records]
     if "p" in table:
-        rows["outcome"] = [_OUTCOMES[sentences.verdict(record)] for record in records]
+        rows["outcome"] = [_OUTCOMES[wording.verdict(record)] for record in records]
     return rows.dropna(subset="value")
 
 
 def _described(record: dict, names: Any) -> str:
-    return ", ".join(f"{sentences.title(name)} = {sentences.label(record[name])}" for name in names)
+    return ", ".join(f"{wording.title(name)} = {wording.label(record[name])}" for name in names)
 
 
 def _in_order(labels: pd.Series) -> list[str]:
@@ -176,7 +176,7 @@ def _series(rows: pd.DataFrame, name: str, looks: list[str]) -> dict[str, Any]:
     """The scale and legend of a series. There are more colours than shapes, so that few pairs repeat."""
     domain = _in_order(rows.color)
     return {
-        "title": sentences.title(name),
+        "title": wording.title(name),
         "scale": alt.Scale(domain=domain, range=list(islice(cycle(looks), len(domain)))),
         "legend": alt.Legend(orient="bottom", columns=5, symbolOpacity=1),
     }
