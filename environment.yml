@@ -32,7 +32,7 @@ dependencies:
   - vl-convert-python<2.0.0a0
   - xarray>=2025.9
   # The video and cluster extras, and the tests
-  - av
+  - av>=17
   - distributed
   - hypothesis
   - mypy

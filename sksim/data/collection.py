@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike
 from .cache import Cache, code_version, digest
 from .errors import InputError, positive
 from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
-from .files import File, existing_folder, find_files
+from .files import File, existing_path, find_files
 from .images import Size, UnreadableError, read_image
 from .pictures import SMALL, samples, summary_html
 from .video import keyframes
@@ -52,9 +52,14 @@ class Collection:
         """A relative path for each picture; a keyframe's ends in its time, as in ``clip.mp4#t=12``."""
         return self._contents.names
 
+    @cached_property
+    def paths(self) -> list[str]:
+        """The absolute path of each picture's file; a keyframe's is that of its video."""
+        return [file.path for file, _ in self._contents.pictures]
+
     @property
     def skipped(self) -> dict[str, str]:
-        """The reason for each file that was left out."""
+        """The reason for each file or folder that was left out, and for each video that was cut short."""
         return dict(sorted((self._unsupported | self._contents.unreadable).items()))
 
     @cached_property
@@ -177,10 +182,13 @@ def open_collection(
 ) -> Collection:
     """Find the photos and videos under a folder or several, recursively. Nothing is written there.
 
+    Thumbnail folders, recycle bins, photo managers' previews and the clips of Live Photos are passed over,
+    and listed in `Collection.skipped`.
+
     Parameters
     ----------
     folders
-        A folder or a list of them.
+        A folder, a single photo or video, or a list of these.
     every
         Seconds between the keyframes taken from a video.
     keyframe_folders
@@ -195,8 +203,8 @@ def open_collection(
     """
     given = [folders] if isinstance(folders, str | Path) else list(folders)
     if not given:
-        raise InputError("Give at least one folder of photos.")
-    roots = list(dict.fromkeys(existing_folder(folder) for folder in given))
+        raise InputError("Give at least one folder, photo or video.")
+    roots = list(dict.fromkeys(existing_path(path) for path in given))
     return Collection(
         *find_files(roots), roots, every=positive("every", every), keyframe_folders=keyframe_folders
     )

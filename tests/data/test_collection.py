@@ -177,3 +177,53 @@ def test_runs_at_once_share_the_cache(tmp_path, empty_cache):
         write(tmp_path / f"{i}.bmp", i)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(greys, [tmp_path] * 4)) == [{f"{i}.bmp": i for i in range(200)}] * 4
+
+
+def test_single_files_and_folders_mix(tmp_path):
+    for name in ["x/a.bmp", "y/a.bmp", "z/b.bmp", "z/c.bmp"]:
+        write(tmp_path / name)
+    alone = sksim.open_collection(str(tmp_path / "x/a.bmp"))
+    assert (alone.names, alone.paths) == (["a.bmp"], [str(tmp_path / "x/a.bmp")])
+    mixed = sksim.open_collection([tmp_path / name for name in ["x/a.bmp", "y/a.bmp", "z", "z/b.bmp"]])
+    assert mixed.names == ["a (1).bmp", "a (2).bmp", "z/b.bmp", "z/c.bmp"]
+    assert mixed.paths == [str(tmp_path / name) for name in ["x/a.bmp", "y/a.bmp", "z/b.bmp", "z/c.bmp"]]
+    assert mixed.skipped == {"b.bmp": "the same file as z/b.bmp"}
+    (tmp_path / "notes.txt").touch()
+    with pytest.raises(sksim.InputError, match=r"notes\.txt: not a supported image or video type"):
+        sksim.open_collection(tmp_path / "notes.txt")
+
+
+def test_a_librarys_copies_are_passed_over_and_listed(tmp_path):
+    originals = ["2024/a.bmp", "Photos.photoslibrary/originals/0/b.bmp", "recycled/c.bmp", "thumbs/7/d.bmp"]
+    copies = {
+        "#recycle/": "a recycle bin",
+        "#snapshot/": "earlier versions of files",
+        "$Recycle.Bin/": "a recycle bin",
+        "2024/@eaDir/": "thumbnails or previews",
+        "@Recycle/": "a recycle bin",
+        "Catalog Previews.lrdata/": "thumbnails or previews",
+        "Photos.photoslibrary/resources/": "thumbnails or previews",
+    }
+    for name in [*originals, *(f"{folder}deep/a.bmp" for folder in copies)]:
+        write(tmp_path / name)
+    (tmp_path / "0 favourite.bmp").symlink_to(tmp_path / "2024/a.bmp")
+    photos = sksim.open_collection(tmp_path)
+    assert photos.names == originals
+    assert photos.skipped == {"0 favourite.bmp": "the same file as 2024/a.bmp"} | {
+        folder: f"passed over as {kind}" for folder, kind in copies.items()
+    }
+    assert sksim.open_collection(tmp_path / "#recycle").names == ["deep/a.bmp"]
+
+
+def test_subfolders_are_found_on_a_drive_without_inode_numbers(tmp_path, monkeypatch):
+    for name in ["a.bmp", "x/b.bmp", "y/c.bmp"]:
+        write(tmp_path / name)
+    (tmp_path / "x/loop").symlink_to(tmp_path)
+    real_stat = os.stat
+
+    def without_inode(*arguments, **options):
+        mode, _, *rest = real_stat(*arguments, **options)
+        return os.stat_result((mode, 0, *rest))
+
+    monkeypatch.setattr(os, "stat", without_inode)
+    assert sksim.open_collection(tmp_path).names == ["a.bmp", "x/b.bmp", "y/c.bmp"]
