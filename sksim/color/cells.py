@@ -27,7 +27,9 @@ def grid_ranker(photos: Collection, *, cell: int = 40) -> Ranker:
     if whole_number("cell", cell) not in (5, 10, 20, 40, 80):
         raise InputError(f"cell must be 5, 10, 20, 40 or 80, not {cell}.")
     shape, names = (HEIGHT // cell, WIDTH // cell), photos.names
-    means = photos.describe(partial(_cell_means, shape=shape), key=("cells", shape), at_least=THUMBNAIL)
+    means = photos.describe(
+        partial(_cell_means, shape=shape), key=("cells", shape), at_least=THUMBNAIL, keep_bars=True
+    )
     colours = np.ascontiguousarray(np.moveaxis(np.reshape(means, (-1, 3, *shape)), (2, 3), (0, 1)))
 
     def grid(circles: np.ndarray, signatures: Signatures) -> np.ndarray:

@@ -69,6 +69,7 @@ def extract_signatures(
         partial(cluster_images, **settings),
         key=("signatures", settings),
         at_least=THUMBNAIL,
+        keep_bars=True,
         client=client,
     )
     tuples = np.concatenate(features).reshape(-1, 6)

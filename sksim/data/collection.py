@@ -120,6 +120,7 @@ class Collection:
         key: tuple[Any, ...] | None,
         at_least: Size | None = None,
         dtype: DTypeLike = np.float32,
+        keep_bars: bool = False,
         client: Any = None,
     ) -> list[np.ndarray]:
         """A flat feature array for each of `names`, computed on all cores or on a Dask ``client``.
@@ -132,9 +133,11 @@ class Collection:
             A short name, then every setting that changes the features. None turns the cache off.
         at_least
             The (width, height) that ``function`` needs; see `read_image`.
+        keep_bars
+            Pass the whole frame to ``function``. By default, black bars around a picture are cut off.
         """
-        recipe = Recipe(function, np.dtype(dtype).str, at_least, self.every)
-        cache = _cache(*key, code_version(function), recipe.dtype, at_least) if key else None
+        recipe = Recipe(function, np.dtype(dtype).str, at_least, self.every, keep_bars)
+        cache = _cache(*key, code_version(function), recipe.dtype, at_least, keep_bars) if key else None
         label = f"Extracting {key[0] if key else 'features'}"
         outcomes = describe_files(self.files, recipe, cache, label, client)
         contents = self._tally(outcomes)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .bars import without_bars
 from .cache import Cache
 from .errors import InputError
 from .files import File
@@ -24,6 +25,7 @@ class Recipe(NamedTuple):
     dtype: str
     at_least: Size | None
     every: float
+    keep_bars: bool = True
 
 
 class Outcome(NamedTuple):
@@ -97,7 +99,7 @@ def _describe(recipe: Recipe, files: list[File]) -> list[Outcome]:
             try:
                 for time, picture in _pictures(file, recipe):
                     times[i].append(time)
-                    yield picture
+                    yield picture if recipe.keep_bars else without_bars(picture)
             except UnreadableError as error:
                 failed[i] = Outcome([], [], error.reason)
             except (OSError, MemoryError) as error:

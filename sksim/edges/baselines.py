@@ -8,6 +8,7 @@ import numpy as np
 import skimage
 from PIL import Image
 
+from ..data.bars import without_bars
 from ..data.collection import Collection
 from ..data.errors import InputError
 from .eoh import HEIGHT, WIDTH, check_setting, edge_pixels, histograms, photo_edges
@@ -56,7 +57,9 @@ def own_descriptor(photos: Collection, descriptor: Any) -> Scorer:
 
         sample = np.random.default_rng(0).permutation(len(photos))[:_FIT_PHOTOS]
         fitted = clone(descriptor, safe=False)
-        fitted.fit(np.stack([_resized(photos.read(i, at_least=(WIDTH, HEIGHT))) for i in sample]))
+        fitted.fit(
+            np.stack([_resized(without_bars(photos.read(i, at_least=(WIDTH, HEIGHT)))) for i in sample])
+        )
         describe = partial(_describe, fitted.transform)
     elif callable(descriptor) and not isinstance(descriptor, type):
         describe = partial(_describe, partial(map, descriptor))

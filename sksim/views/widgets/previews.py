@@ -33,6 +33,7 @@ class Previews:
                 lambda images: (np.frombuffer(thumbnail(image).encode(), np.uint8) for image in images),
                 key=("thumbnails",),
                 at_least=SMALL,
+                keep_bars=True,
                 dtype=np.uint8,
             )
             self._ready = dict(zip(photos.names, made, strict=True))
