@@ -28,6 +28,8 @@ from .data.store import save as save
 from .edges.evaluation import evaluate as evaluate
 from .edges.search import search_edges as search_edges
 from .edges.sweep import sweep_eoh as sweep_eoh
+from .query.search import Searcher as Searcher
+from .query.search import search as search
 from .stats import compare as compare
 from .stats import summarize as summarize
 from .study.inputs import open_study as open_study

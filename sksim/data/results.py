@@ -6,12 +6,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
+from .collection import Collection
 from .pictures import summary_html, wrapped
 
 _MOST_SHOWN = 24
 
 # Kept beside the signatures, so that those travel to workers without it.
 _photos: WeakKeyDictionary = WeakKeyDictionary()
+_paths: WeakKeyDictionary[Collection, dict[str, str]] = WeakKeyDictionary()
 
 
 class Results(pd.DataFrame):
@@ -57,11 +59,32 @@ def best_first(scores: np.ndarray, top_k: int) -> np.ndarray:
 
 
 def result_table(pictures: Any, scores: np.ndarray, top_k: int) -> pd.DataFrame:
-    """``name`` and ``score`` by rank, for a collection or signatures; keyframes add ``video`` and ``time``."""
+    """``name``, ``score``, ``path`` and ``time`` by rank, for a collection or signatures.
+
+    A photo's time is NaN. Where there are keyframes, ``video`` follows.
+    """
     best = best_first(scores, top_k)
-    columns = {"name": [pictures.names[i] for i in best], "score": scores[best].astype(float)}
+    names = [pictures.names[i] for i in best]
+    columns = {
+        "name": names,
+        "score": scores[best].astype(float),
+        "path": _paths_of(pictures, names),
+        "time": pictures.times[best],
+    }
     if not np.isnan(np.fmax.reduce(pictures.times)):
-        columns |= {"video": [pictures.videos[i] for i in best], "time": pictures.times[best]}
+        columns["video"] = [pictures.videos[i] for i in best]
     table = Results(columns, index=pd.RangeIndex(1, len(best) + 1, name="rank"))
     table._source = pictures
     return table
+
+
+def _paths_of(pictures: Any, names: list[str]) -> list[str]:
+    """The file that holds each picture, or "" for signatures that came without their photos."""
+    photos = pictures if isinstance(pictures, Collection) else photos_of(pictures)
+    if photos is None:
+        return [""] * len(names)
+    if photos not in _paths:
+        _paths[photos] = {file.name: file.path for file in photos.files}
+    paths = _paths[photos]
+    # A keyframe is named after its file, as in clip.mp4#t=12.
+    return [paths.get(name) or paths.get(name.rpartition("#")[0], "") for name in names]

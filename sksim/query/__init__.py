@@ -1,0 +1,1 @@
+"""One search over colour, lines, words and feedback, and simulated sessions with it."""

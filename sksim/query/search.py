@@ -1,0 +1,256 @@
+"""One search over circles, lines, a painting, words and feedback."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..color.extraction import extract_signatures
+from ..color.grid import THETA
+from ..color.rankers import RankerLike
+from ..color.search import DEFAULT_RANKER, SIGMA, checked_ranking, retrieve
+from ..color.signatures import Signatures
+from ..color.space import to_points
+from ..data.collection import Collection
+from ..data.errors import InputError, whole_number
+from ..data.results import link_photos, photos_of, result_table
+from ..edges import pretrained
+from ..edges.methods import build_index
+from ..edges.sketch import read_sketch
+from .feedback import Feedback, Screen, pick_evidence, read_feedback
+from .fusion import Part, log_odds
+from .moments import Moments
+from .painting import Picture, is_painting, painting_scores, read_picture
+from .vectors import checked_rows, color_vectors, joint_vectors
+
+_PICKS_KEPT = 32
+
+
+class Searcher:
+    """A collection, with whatever its searches have built. Nothing is built before a search needs it.
+
+    Parameters
+    ----------
+    photos
+        From `open_collection`. None, beside ``signatures``, allows circles, a painting and feedback only.
+    signatures
+        By default those of `extract_signatures`.
+    embeddings : "deep" or (photos, length)
+        For feedback to go by, beside colour: the pretrained model's, or your own in the order of the names.
+        A search with words or with ``method="deep"`` needs the model's anyway, and then uses them.
+    """
+
+    def __init__(
+        self,
+        photos: Collection | None,
+        signatures: Signatures | None = None,
+        *,
+        embeddings: ArrayLike | None = None,
+    ) -> None:
+        if not isinstance(signatures, Signatures | None):
+            raise InputError(
+                f"signatures must be what extract_signatures gives, not {type(signatures).__name__}."
+            )
+        if not isinstance(photos, Collection) and (photos is not None or signatures is None):
+            raise InputError(f"photos must be what open_collection gives, not {type(photos).__name__}.")
+        if photos is not None and signatures is not None:
+            link_photos(signatures, photos)
+        self._photos = photos_of(signatures) if photos is None else photos
+        self._signatures, self._embeddings = signatures, embeddings
+        self._pictures: Any = photos if signatures is None else signatures
+        self._pick_evidence = lru_cache(_PICKS_KEPT)(self._new_pick_evidence)
+        self._text_scores = lru_cache(1)(self._new_text_scores)
+
+    def search(
+        self,
+        *,
+        circles: Iterable[Sequence] | None = None,
+        lines: Picture | None = None,
+        painting: Picture | None = None,
+        text: str | None = None,
+        feedback: Feedback | None = None,
+        top_k: int = 20,
+        ranker: RankerLike = DEFAULT_RANKER,
+        sigma: float = SIGMA,
+        theta: float = THETA,
+        method: Any = "best",
+    ) -> pd.DataFrame:
+        """The photos that best fit all the parts given. The parameters and the table are those of `search`."""
+        top_k, ranking = whole_number("top_k", top_k), checked_ranking(ranker, sigma, theta)
+        parts = self._parts([] if circles is None else list(circles), lines, painting, text, ranking, method)
+        screens = [] if feedback is None else read_feedback(feedback, self._positions)
+        with_model = any(part.kind == "text" for part in parts) or (
+            isinstance(method, str) and method == "deep"
+        )
+        picks = [self._pick_evidence(screen, with_model) for screen in screens if screen.chosen is not None]
+        if not parts and not picks:
+            raise InputError(
+                "The query is empty: give circles, lines, a painting, text, or feedback with a choice."
+            )
+        scores = parts[0].scores if len(parts) == 1 and not picks else log_odds(parts, picks)
+        seen = np.zeros(len(scores), bool)
+        seen[[position for screen in screens for position in screen.shown]] = True
+        return result_table(
+            self._pictures, np.where(self._moments.left_out(scores, seen), -np.inf, scores), top_k
+        )
+
+    @cached_property
+    def signatures(self) -> Signatures:
+        """The signatures that circles, paintings and feedback go by."""
+        return extract_signatures(self._pictures) if self._signatures is None else self._signatures
+
+    def _parts(
+        self,
+        circles: list[Sequence],
+        lines: Picture | None,
+        painting: Picture | None,
+        text: str | None,
+        ranking: tuple,
+        method: Any,
+    ) -> list[Part]:
+        # Bad input is refused before the photos are read, which may take minutes.
+        points = to_points(circles) if circles else None
+        drawing = None if lines is None else _read_lines(lines)
+        colours = None if painting is None else read_picture(painting)
+        if not isinstance(text, str | None):
+            raise InputError(f"text must be some words in one string, not {text!r}.")
+        parts = []
+        if text and text.strip():
+            parts.append(Part("text", self._text_scores(text)))
+        if points is not None:
+            parts.append(Part("circles", retrieve(self.signatures, points, *ranking), len(points)))
+        if drawing is not None:
+            parts.append(Part("lines", build_index(self._whole_photos, method).score([drawing])[0]))
+        if colours is not None:
+            parts.append(Part("painting", painting_scores(self.signatures, colours)))
+        return parts
+
+    def _new_text_scores(self, text: str) -> np.ndarray:
+        words = pretrained.text_embedding(text)
+        return self._model_embeddings @ words
+
+    def _new_pick_evidence(self, screen: Screen, with_model: bool) -> np.ndarray:
+        with_embeddings = with_model or self._embeddings is not None
+        return pick_evidence(self._joint_vectors if with_embeddings else self._color_vectors, screen)
+
+    @cached_property
+    def _color_vectors(self) -> np.ndarray:
+        return color_vectors(self.signatures)
+
+    @cached_property
+    def _joint_vectors(self) -> np.ndarray:
+        return joint_vectors(self._color_vectors, self._feedback_embeddings())
+
+    def _feedback_embeddings(self) -> np.ndarray:
+        given = self._embeddings
+        if given is None or (isinstance(given, str) and given == "deep"):
+            return self._model_embeddings
+        return checked_rows("embeddings", given, len(self._pictures))
+
+    @cached_property
+    def _model_embeddings(self) -> np.ndarray:
+        return pretrained.photo_embeddings(self._whole_photos)
+
+    @cached_property
+    def _whole_photos(self) -> Collection:
+        if self._photos is None or (
+            self._signatures is not None and self._photos.names != self._signatures.names
+        ):
+            raise InputError(
+                "Lines and words need the photos themselves, the same ones as the signatures are of."
+            )
+        return self._photos
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: i for i, name in enumerate(self._pictures.names)}
+
+    @cached_property
+    def _moments(self) -> Moments:
+        return Moments(self._pictures)
+
+
+def search(
+    photos: Collection,
+    *,
+    circles: Iterable[Sequence] | None = None,
+    lines: Picture | None = None,
+    painting: Picture | None = None,
+    text: str | None = None,
+    feedback: Feedback | None = None,
+    top_k: int = 20,
+    ranker: RankerLike = DEFAULT_RANKER,
+    sigma: float = SIGMA,
+    theta: float = THETA,
+    method: Any = "best",
+) -> pd.DataFrame:
+    """The photos that best fit any one or more of circles, lines, a painting, words and feedback.
+
+    Each part's scores are standardised over the collection, weighted and added. Of a stretch of video that
+    fits, only the best keyframe is listed. The last collection's `Searcher` is kept for the next call.
+
+    Parameters
+    ----------
+    photos
+        From `open_collection`.
+    circles
+        (x, y, colour) for each, as in `search_color`.
+    lines
+        A line drawing, as an image file or array. A colour painting is refused.
+    painting
+        A colour painting or an example photo, as a file or array. White areas count as unpainted.
+    text
+        Words. They need the ``deep`` extra; the first use downloads a model and runs it on every photo.
+    feedback
+        For each screen so far, (the name of the closest photo, the names shown). With None for the closest,
+        the screen is only passed over. No photo that was shown is listed again.
+    top_k
+        The most results to give.
+    ranker, sigma, theta
+        For the circles, as in `search_color`.
+    method
+        For the lines, as in `search_edges`.
+
+    Returns
+    -------
+    A table of ``name``, ``score``, ``path`` and ``time`` (NaN for a photo) by rank, with ``video`` if there are
+    keyframes. The score is the part's own if there is only one, and otherwise log-odds up to a constant.
+
+    Examples
+    --------
+    >>> import sksim
+    >>> photos = sksim.open_collection(sksim.demo_folder() / "photos" / "star")
+    >>> sky = [(0.5, 0.1, "skyblue")]
+    >>> first = search(photos, circles=sky, top_k=12)
+    >>> second = search(photos, circles=sky, feedback=[(first.name[3], first.name)], top_k=12)
+    >>> set(first.name) & set(second.name)
+    set()
+    """
+    searcher = _kept_searcher(photos) if isinstance(photos, Collection) else Searcher(photos)
+    return searcher.search(
+        circles=circles,
+        lines=lines,
+        painting=painting,
+        text=text,
+        feedback=feedback,
+        top_k=top_k,
+        ranker=ranker,
+        sigma=sigma,
+        theta=theta,
+        method=method,
+    )
+
+
+_kept_searcher = lru_cache(1)(Searcher)
+
+
+def _read_lines(lines: Picture) -> np.ndarray:
+    if is_painting(read_picture(lines)):
+        raise InputError(
+            "The line sketch has areas of colour or shading, as a painting or a photo has. Give it as the "
+            "painting instead. To search by its outlines all the same, use search_edges."
+        )
+    return read_sketch(lines)
