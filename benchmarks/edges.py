@@ -75,7 +75,7 @@ def effect_of_diffusion(bench):
             photos.names[i] in set(sksim.search_edges(photos, sketch, top_k=10, diffusion=diffusion).name)
             for i, sketch in sketches.items()
         ]
-        mean_ap = float(sksim.evaluate(bench, diffusion=diffusion).map)
+        mean_ap = float(sksim.evaluate(bench, diffusion=diffusion)["map"])
         print(f"  {diffusion=}: MAP {mean_ap:.3f}; traced photos in the first ten: {np.mean(found):.1%}")
 
 

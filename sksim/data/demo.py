@@ -2,12 +2,15 @@
 
 A scene is a shape cut from one sample photo of scikit-image or scikit-learn, laid with a few smaller patches
 over a crop of another. Its class is the shape. A sketch is the same kind of outline, drawn by a shaky pen.
+It is paired with the scene of its class whose outline lies closest to its own.
 """
 
+import csv
 import shutil
 import tempfile
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
@@ -60,8 +63,14 @@ SHAPES = {
 }
 
 
+class _Drawn(NamedTuple):
+    name: str
+    shape: str
+    outline: np.ndarray
+
+
 def demo_folder(*, scenes: int = 2400, sketches: int = 120, seed: int = 0) -> Path:
-    """The folder of the generated demo, with ``photos/<class>/`` and ``sketches/<class>/``.
+    """The folder of the generated demo, with ``photos/<class>/``, ``sketches/<class>/`` and ``pairs.csv``.
 
     It is written into the cache on first use.
     """
@@ -76,7 +85,9 @@ def demo_folder(*, scenes: int = 2400, sketches: int = 120, seed: int = 0) -> Pa
                 for name in names
             ]
             jobs = [("photos", i) for i in range(scenes)] + [("sketches", i) for i in range(sketches)]
-            list(run_jobs(_write, (draft, sources, seed), jobs, label="Generating the demo"))
+            written = dict(run_jobs(_write, (draft, sources, seed), jobs, label="Generating the demo"))
+            drawn = [written[job] for job in jobs]
+            _write_pairs(draft / "pairs.csv", sketches=drawn[scenes:], scenes=drawn[:scenes])
             draft.rename(folder)
         except OSError:
             if not folder.is_dir():  # else another run was quicker
@@ -86,16 +97,30 @@ def demo_folder(*, scenes: int = 2400, sketches: int = 120, seed: int = 0) -> Pa
     return folder
 
 
-def _write(shared: tuple[Path, list[Image.Image], int], job: tuple[str, int]) -> None:
+def _write(shared: tuple[Path, list[Image.Image], int], job: tuple[str, int]) -> _Drawn:
     (root, sources, seed), (kind, number) = shared, job
     rng = np.random.default_rng([seed, kind == "photos", number])
     shape = list(SHAPES)[number % len(SHAPES)]
-    folder = root / kind / shape
-    folder.mkdir(parents=True, exist_ok=True)
+    (root / kind / shape).mkdir(parents=True, exist_ok=True)
     if kind == "photos":
-        _scene(shape, sources, rng).save(folder / f"{number:04}.jpg", quality=88)
+        name = f"photos/{shape}/{number:04}.jpg"
+        scene, outline = _scene(shape, sources, rng)
+        scene.save(root / name, quality=88)
     else:
-        _sketch(shape, rng).save(folder / f"{number:04}.png")
+        name, outline = f"sketches/{shape}/{number:04}.png", _outline(shape, rng)
+        _sketch(outline, rng).save(root / name)
+    return _Drawn(name, shape, outline)
+
+
+def _write_pairs(path: Path, sketches: list[_Drawn], scenes: list[_Drawn]) -> None:
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        rows = csv.writer(file, lineterminator="\n")
+        rows.writerow(["sketch", "photo"])
+        for sketch in sketches:
+            alike = [scene for scene in scenes if scene.shape == sketch.shape]
+            gaps = [np.abs(scene.outline - sketch.outline).mean() for scene in alike]
+            if alike:
+                rows.writerow([sketch.name, alike[np.argmin(gaps)].name])
 
 
 def _outline(shape: str, rng: np.random.Generator) -> np.ndarray:
@@ -120,22 +145,25 @@ def _patch(sources: list[Image.Image], rng: np.random.Generator, share: tuple[fl
     return patch.convert("RGB", tuple(np.column_stack([light, np.zeros(3)]).ravel()))
 
 
-def _scene(shape: str, sources: list[Image.Image], rng: np.random.Generator) -> Image.Image:
+def _scene(
+    shape: str, sources: list[Image.Image], rng: np.random.Generator
+) -> tuple[Image.Image, np.ndarray]:
+    """The picture, and the outline of its shape."""
     scene = _patch(sources, rng, (0.15, 0.6)).filter(ImageFilter.BoxBlur(2))
     spots = [
         complex(*rng.uniform(0, (WIDTH, HEIGHT))) + np.array(SHAPES["disc"]) @ [1, 1j] * rng.uniform(10, 30)
         for _ in range(rng.integers(3))
     ]
-    for outline in [*spots, _outline(shape, rng)]:
+    outline = _outline(shape, rng)
+    for patch in [*spots, outline]:
         mask = Image.new("L", scene.size)
-        ImageDraw.Draw(mask).polygon(_pixels(outline), fill=255)
+        ImageDraw.Draw(mask).polygon(_pixels(patch), fill=255)
         scene.paste(_patch(sources, rng, (0.08, 0.25)), mask=mask.filter(ImageFilter.BoxBlur(0.5)))
-    return scene
+    return scene, outline
 
 
-def _sketch(shape: str, rng: np.random.Generator) -> Image.Image:
-    corners = _outline(shape, rng)
-    corners = np.append(corners, corners[0])
+def _sketch(outline: np.ndarray, rng: np.random.Generator) -> Image.Image:
+    corners = np.append(outline, outline[0])
     along = np.append(0, np.cumsum(np.abs(np.diff(corners))))
     steps = np.linspace(0, along[-1], 300)
     waves = np.arange(2, 14)

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..stats import estimate
-from .evaluation import mean_table, stacked
+from ..stats import estimate, summarize
 from .paper import TABLE_1
 
 READINGS = {
@@ -15,6 +14,16 @@ READINGS = {
     "nearest training sketch": "nearest_sketch",
 }
 MASKS = "masks"
+
+
+def mean_table(values: xr.DataArray) -> pd.DataFrame:
+    """`sksim.summarize`, with the number of sketches under that name."""
+    return summarize(values).rename(columns={"n": "sketches"})
+
+
+def stacked(parts: dict, dim: str) -> xr.DataArray:
+    """The parts along a new dimension, labelled by their keys."""
+    return xr.concat(list(parts.values()), dim).assign_coords({dim: list(parts)})
 
 
 def by_setting(sweep: xr.Dataset, measure: str = "ap") -> xr.DataArray:

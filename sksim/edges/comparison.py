@@ -15,7 +15,8 @@ from ..data.collection import Collection
 from ..data.errors import unknown
 from ..data.store import parameters_of, provenance
 from ..stats import estimate, holm
-from .evaluation import Result, evaluate, stacked
+from .audit import stacked
+from .evaluation import evaluate
 from .methods import build_index
 from .search import search_edges
 from .sketch import read_sketch
@@ -43,7 +44,7 @@ LEAVE_OUT = {"best": "best"} | {f"without {step}": {option: False} for option, s
 _TIMED_PHOTOS, _TIMED_SKETCHES = 500, 9
 
 
-def compare(bench: Benchmark, methods: Methods, *, seed: int = 0) -> Result:
+def compare(bench: Benchmark, methods: Methods, *, seed: int = 0) -> xr.Dataset:
     """`evaluate` for each method, joined along a dimension ``system`` (in ``sel``, "method" is taken).
 
     Examples
@@ -56,7 +57,7 @@ def compare(bench: Benchmark, methods: Methods, *, seed: int = 0) -> Result:
     results = {label: evaluate(bench, seed=seed, **arguments_of(method)) for label, method in methods.items()}
     joined = stacked(results, "system")
     parameters = {label: parameters_of(result) for label, result in results.items()}
-    return Result(joined.data_vars, attrs=provenance("comparison", parameters, bench.fingerprint))
+    return xr.Dataset(joined.data_vars, attrs=provenance("comparison", parameters, bench.fingerprint))
 
 
 def arguments_of(method: Any) -> dict[str, Any]:

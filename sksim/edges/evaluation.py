@@ -1,112 +1,148 @@
 """How well one method ranks a benchmark's photos for its sketches."""
 
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from ..data.benchmark import Benchmark
-from ..data.errors import InputError
+from ..data.errors import InputError, whole_number
 from ..data.store import provenance
-from ..stats import mean_interval
-from .measures import average_precision, chance_ap, precision_at, precision_curve, ranking, tie_breakers
+from ..stats import summarize
+from . import measures
 from .methods import build_index
-from .sketch import read_queries
+from .precomputed import Precomputed, is_precomputed
+from .sketch import read_sketch
 
 CUTOFFS = (1, 5, 10, 20, 100)
 RECALLS = np.arange(21) / 20
-_SHOWN = 10
-
-T = TypeVar("T", xr.DataArray, xr.Dataset)
-
-
-class Result(xr.Dataset):
-    """A Dataset whose ``.map`` is the mean average precision, in place of xarray's method of that name."""
-
-    __slots__ = ()
-
-    @property
-    def map(self) -> xr.DataArray:  # type: ignore[override]
-        return self["map"]
+_SHOWN = 10  # photos of each ranking
+_BATCH_SKETCHES, _BATCH_SCORES = 64, 4_000_000  # the most that are in memory at once
 
 
-def evaluate(bench: Benchmark, method: Any = "best", *, seed: int = 0, **options: Any) -> Result:
+class Ranked(NamedTuple):
+    """One method's rankings of a benchmark, which are computed as they are read."""
+
+    rankings: Iterator[np.ndarray]  # for each query, the photos' positions in rank order
+    parameters: dict[str, Any]
+
+
+def evaluate(
+    bench: Benchmark, method: Any = "best", *, cutoffs: Iterable[int] = CUTOFFS, seed: int = 0, **options: Any
+) -> xr.Dataset:
     """Rank all of a benchmark's photos for each of its sketches, and measure the rankings.
 
     Parameters
     ----------
     method, **options
-        As in `build_index`. No method sees a label.
+        As in `build_index`, or what your own model computed: an array (sketches, photos) of scores, the higher
+        the better, or a pair of embeddings (sketches, photos), which are compared by cosine. Sketches are in the
+        order of ``bench.queries``, and photos in that of ``bench.photos.names``. "scores.npy" and
+        "sketches.npy+photos.npy" name such arrays in files.
+    cutoffs
+        The values of k.
     seed
         Orders photos whose scores are equal.
 
     Returns
     -------
-    A Dataset of
+    A Dataset with these measures for each ``query``:
 
-    - ``ap`` (query): average precision over the whole ranking, and ``chance``, that of a random order
-    - ``map``, ``map_low``, ``map_high``: its mean, with a 95% interval over the sketches
-    - ``precision`` (query, k) and ``curve`` (query, recall), the interpolated precision
-    - ``top`` (query, rank): the first photos' names, and ``hit``, whether each is relevant
+    - ``ap``: average precision over the whole ranking, and ``chance``, that of a random order
+    - ``reciprocal_rank`` of the first relevant photo
+    - ``accuracy`` (k), whether a relevant photo is among the first k, and ``precision`` (k)
+    - ``ap_at_k`` (k, convention), divided by all R relevant photos ("trec_eval"), by min(k, R) ("min_k"), or by
+      those among the first k ("found")
+    - ``curve`` (recall), the interpolated precision
+    - ``top`` (rank): the first photos' names, and ``hit``, whether each is relevant
+
+    ``result["map"]`` and ``result["mrr"]`` are the means of the first two, with 95% intervals in ``map_low``,
+    ``map_high``, ``mrr_low`` and ``mrr_high``. `sksim.summarize` gives the mean of any measure.
 
     Examples
     --------
     >>> import sksim
-    >>> result = evaluate(sksim.open_benchmark(sksim.demo_folder()), method="eoh", blocks=8, bins=8)
-    >>> result.ap.shape, bool(result.map > result.chance.mean())
-    ((120,), True)
+    >>> bench = sksim.open_benchmark(sksim.demo_folder(), relevance="instance")
+    >>> result = evaluate(bench, method=bench.relevant, cutoffs=[1, 10])
+    >>> result.accuracy.shape, float(result["mrr"])
+    ((120, 2), 1.0)
     """
-    order, parameters = rank_photos(bench, method, seed, options)
-    hits = np.take_along_axis(bench.relevant, order, axis=1)
-    ap = xr.DataArray(average_precision(hits), dims="query")
-    return Result(
-        {
-            "ap": ap,
-            **mean_of(ap, "map"),
-            "chance": ("query", chance_ap(bench.relevant)),
-            "precision": (("query", "k"), np.transpose([precision_at(hits, k) for k in CUTOFFS])),
-            "curve": (("query", "recall"), precision_curve(hits, RECALLS)),
-            "top": (("query", "rank"), np.array(bench.photos.names)[order[:, :_SHOWN]]),
-            "hit": (("query", "rank"), hits[:, :_SHOWN].copy()),
-        },
-        query_coords(bench)
-        | {"k": list(CUTOFFS), "recall": RECALLS, "rank": np.arange(hits.shape[1])[:_SHOWN] + 1},
-        provenance("evaluation", parameters, bench.fingerprint),
+    given = cutoffs if isinstance(cutoffs, Iterable) else [cutoffs]
+    ks = sorted({whole_number("A cutoff", k) for k in given})
+    if not ks:
+        raise InputError("cutoffs needs at least one value.")
+    ranked = rank_photos(bench, method, seed, options)
+    ranks, top, hit = [], [], []
+    for query, ranking in zip(bench.queries, ranked.rankings, strict=True):
+        relevant = bench.relevant_to(query)
+        ranks.append(measures.ranks_of(relevant, ranking).astype(np.int32))
+        top.append([bench.photos.names[photo] for photo in ranking[:_SHOWN]])
+        hit.append(relevant[ranking[:_SHOWN]])
+
+    ap_at_k = [[measures.average_precision_at(each, k) for k in ks] for each in ranks]
+    result = query_record(bench).assign(
+        ap=("query", [measures.average_precision(each) for each in ranks]),
+        reciprocal_rank=("query", [1 / each[0] for each in ranks]),
+        accuracy=(("query", "k"), [[float(each[0] <= k) for k in ks] for each in ranks]),
+        precision=(("query", "k"), [measures.precision_at(each, ks) for each in ranks]),
+        ap_at_k=(("query", "k", "convention"), ap_at_k),
+        curve=(("query", "recall"), [measures.precision_curve(each, RECALLS) for each in ranks]),
+        top=(("query", "rank"), top),
+        hit=(("query", "rank"), hit),
+    )
+    result = result.assign_coords(
+        k=ks, convention=list(measures.CONVENTIONS), recall=RECALLS, rank=np.arange(len(top[0])) + 1
+    )
+    parameters = ranked.parameters | {"relevance": bench.relevance}
+    return result.assign(mean_of(result.ap, "map") | mean_of(result.reciprocal_rank, "mrr")).assign_attrs(
+        provenance("evaluation", parameters, bench.fingerprint)
     )
 
 
-def rank_photos(bench: Benchmark, method: Any, seed: int, options: dict[str, Any]) -> tuple[np.ndarray, dict]:
-    """The photos' positions in rank order for each query, and the parameters that gave them."""
-    sketches = read_queries(bench)
-    index = build_index(bench.photos, method, **options)
-    scores = index.score(sketches)
-    if scores.shape != bench.relevant.shape or np.isnan(scores).any():
-        raise InputError(f"A method must give {bench.relevant.shape} scores, none of them NaN.")
-    return ranking(scores, tie_breakers(scores.shape, seed)), index.parameters | {"seed": int(seed)}
+def rank_photos(bench: Benchmark, method: Any, seed: int, options: dict[str, Any]) -> Ranked:
+    """Score a batch of sketches at a time, so that memory does not grow with their number."""
+    if not isinstance(bench, Benchmark):
+        raise InputError(f"bench must be what open_benchmark gives, not {type(bench).__name__}.")
+    seed = whole_number("seed", seed, least=0)
+    size = max(1, min(_BATCH_SKETCHES, _BATCH_SCORES // len(bench.photos)))
+    if is_precomputed(method):
+        if options:
+            raise InputError(f"Only a named method takes options, such as {next(iter(options))!r}.")
+        arrays = Precomputed(bench, method)
+        batches, parameters = arrays.scores(size), arrays.parameters()
+    else:
+        index = build_index(bench.photos, method, **options)
+        groups = (bench.queries[start : start + size] for start in range(0, len(bench.queries), size))
+        batches = (index.score([read_sketch(query.file.path) for query in group]) for group in groups)
+        parameters = index.parameters
+    return Ranked(measures.rankings(_rows(bench, batches), seed), parameters | {"seed": seed})
 
 
-def query_coords(bench: Benchmark) -> dict[str, Any]:
-    """The name, class and sketcher of each query."""
-    files, labels, sketchers = zip(*bench.queries, strict=True)
-    names = [file.name for file in files]
-    return {"query": names, "label": ("query", list(labels)), "sketcher": ("query", list(sketchers))}
+def _rows(bench: Benchmark, batches: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    rows = (row for batch in batches for row in batch)
+    for query, row in zip(bench.queries, rows, strict=True):
+        if row.shape != (len(bench.photos),) or np.isnan(row).any():
+            raise InputError(f"The sketch {query.file.name} needs a score for each photo, none of them NaN.")
+        yield row
 
 
-def mean_of(values: xr.DataArray, name: str) -> dict[str, xr.DataArray]:
-    """The mean over the queries as ``name``, with its 95% interval as ``name_low`` and ``name_high``."""
-    found = xr.apply_ufunc(mean_interval, values, input_core_dims=[["query"]], output_core_dims=[[], [], []])
-    return dict(zip((name, f"{name}_low", f"{name}_high"), found, strict=True))
+def query_record(bench: Benchmark) -> xr.Dataset:
+    """The name, label and sketcher of each query, with the AP of a random order."""
+    labels = [query.label for query in bench.queries]
+    chance = measures.chance_ap([len(bench.members[label]) for label in labels], len(bench.photos))
+    coords = {
+        "query": [query.file.name for query in bench.queries],
+        "label": ("query", labels),
+        "sketcher": ("query", [query.sketcher for query in bench.queries]),
+    }
+    return xr.Dataset({"chance": ("query", chance)}, coords)
 
 
-def mean_table(values: xr.DataArray) -> pd.DataFrame:
-    """`mean_of` as a table of ``mean``, ``low``, ``high`` and ``sketches``, by the other dimensions."""
-    columns = dict(zip(("mean", "low", "high"), mean_of(values, "").values(), strict=True))
-    table = xr.Dataset(columns | {"sketches": values.count("query")}).reset_coords(drop=True)
-    return table.to_dataframe([dim for dim in values.dims if dim != "query"])
-
-
-def stacked(parts: Mapping[str, T], dim: str) -> T:
-    """The parts along a new dimension, labelled by their keys."""
-    return xr.concat(list(parts.values()), dim).assign_coords({dim: list(parts)})
+def mean_of(values: xr.DataArray, name: str) -> dict[str, Any]:
+    """`sksim.summarize` as the variables ``name``, ``name_low`` and ``name_high`` of a Dataset."""
+    table, cells = summarize(values), values.isel(query=0)
+    columns = {name: "mean", f"{name}_low": "low", f"{name}_high": "high"}
+    return {
+        key: (cells.dims, table[column].to_numpy().reshape(cells.shape)) for key, column in columns.items()
+    }

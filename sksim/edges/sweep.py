@@ -1,6 +1,6 @@
 """The paper's experiment: EOH at every grid and number of bins, on all the data and on its halves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -9,28 +9,33 @@ import xarray as xr
 from threadpoolctl import threadpool_limits
 
 from ..data.benchmark import Benchmark
-from ..data.errors import InputError
+from ..data.errors import InputError, whole_number
 from ..data.jobs import run_jobs
 from ..data.store import provenance
-from .eoh import SIGMA, THRESHOLDS, check_setting, edge_pixels, histograms, photo_edges
-from .evaluation import Result, mean_of, query_coords
-from .measures import average_precision, chance_ap, precision_at, ranking, tie_breakers
+from .eoh import MASKS, SIGMA, THRESHOLDS, check_setting, edge_pixels, histograms, photo_edges
+from .evaluation import mean_of, query_record
+from .measures import average_precision, precision_at, rankings, ranks_of
 from .paper import BINS, BLOCKS
-from .sketch import read_queries
+from .sketch import read_sketch
 from .split import Halves, split_in_halves
 from .vectors import unit
 
 _MEASURES = ("ap", "precision_at_5", "hit_at_1", "half_ap", "nearest_sketch")
-_BATCH = 512  # photos whose histograms are in memory at once
+_BATCH = 512  # sketches, and photos, whose histograms are in memory at once
+
+
+class _Setting(NamedTuple):
+    blocks: int
+    bins: int = len(MASKS)
+    orientation: str = "masks"
 
 
 class _Shared(NamedTuple):
-    photos: list[np.ndarray]
+    bench: Benchmark
+    photos: list[np.ndarray]  # the edge pixels of each
     sketches: list[np.ndarray]
-    labels: np.ndarray
-    relevant: np.ndarray
-    ties: np.ndarray
     halves: Halves
+    seed: int
 
 
 def sweep_eoh(
@@ -40,7 +45,7 @@ def sweep_eoh(
     bins: Sequence[int] = BINS,
     seed: int = 0,
     client: Any = None,
-) -> Result:
+) -> xr.Dataset:
     """Evaluate EOH for each grid and number of bins, and in the five-mask reading for each grid.
 
     Each picture's edges are found once.
@@ -65,52 +70,63 @@ def sweep_eoh(
     Examples
     --------
     >>> import sksim
-    >>> sweep_eoh(sksim.open_benchmark(sksim.demo_folder()), blocks=[4, 8], bins=[4, 6, 8]).map.shape
+    >>> sweep_eoh(sksim.open_benchmark(sksim.demo_folder()), blocks=[4, 8], bins=[4, 6, 8])["map"].shape
     (2, 3)
     """
     blocks, bins = (list(dict.fromkeys(np.atleast_1d(values).tolist())) for values in (blocks, bins))
     if not blocks or not bins:
         raise InputError("blocks and bins each need at least one value.")
-    for setting in product(blocks, bins):
+    settings = [_Setting(*each, "angle") for each in product(blocks, bins)] + list(map(_Setting, blocks))
+    for setting in settings:
         check_setting(*setting)
-    sketches = [edge_pixels(sketch) for sketch in read_queries(bench)]
-    labels = np.array([query.label for query in bench.queries])
-    ties, halves = tie_breakers(bench.relevant.shape, seed), split_in_halves(bench, seed=seed)
-    shared = _Shared(photo_edges(bench.photos, client), sketches, labels, bench.relevant, ties, halves)
-    settings = [*product(blocks, bins, ["angle"]), *product(blocks, [5], ["masks"])]
+    seed = whole_number("seed", seed, least=0)
+    sketches = [edge_pixels(read_sketch(query.file.path)) for query in bench.queries]
+    halves = split_in_halves(bench, seed=seed)
+    shared = _Shared(bench, photo_edges(bench.photos, client), sketches, halves, seed)
     with threadpool_limits(1, "blas"):  # the jobs use every core already
         found = dict(run_jobs(_measure, shared, settings, label="Sweeping EOH"))
 
-    variables: dict[str, Any] = {"chance": ("query", chance_ap(bench.relevant))}
-    for i, measure in enumerate(_MEASURES):
-        by_angle = [[found[grid, count, "angle"][i] for count in bins] for grid in blocks]
-        by_mask = [found[grid, 5, "masks"][i] for grid in blocks]
-        variables[measure] = xr.DataArray(by_angle, dims=("blocks", "bins", "query"))
-        variables[f"{measure}_masks"] = xr.DataArray(by_mask, dims=("blocks", "query"))
-    parameters = {"blocks": blocks, "bins": bins, "seed": int(seed), "sigma": SIGMA, "thresholds": THRESHOLDS}
-    return Result(
-        variables | mean_of(variables["ap"], "map") | mean_of(variables["ap_masks"], "map_masks"),
-        query_coords(bench) | {"blocks": blocks, "bins": bins, "half": ("query", halves.queries)},
-        provenance("eoh sweep", parameters | {"split": halves.how}, bench.fingerprint),
+    sweep = query_record(bench).assign_coords(blocks=blocks, bins=bins, half=("query", halves.queries))
+    for name in _MEASURES:
+        by_angle = [[found[_Setting(grid, count, "angle")][name] for count in bins] for grid in blocks]
+        sweep[name] = ("blocks", "bins", "query"), by_angle
+        sweep[f"{name}_masks"] = ("blocks", "query"), [found[_Setting(grid)][name] for grid in blocks]
+    parameters = {"blocks": blocks, "bins": bins, "seed": seed, "sigma": SIGMA, "thresholds": THRESHOLDS}
+    parameters |= {"split": halves.how, "relevance": bench.relevance}
+    return sweep.assign(mean_of(sweep.ap, "map") | mean_of(sweep.ap_masks, "map_masks")).assign_attrs(
+        provenance("eoh sweep", parameters, bench.fingerprint)
     )
 
 
-def _measure(shared: _Shared, setting: tuple[int, int, str]) -> list[np.ndarray]:
+def _measure(shared: _Shared, setting: _Setting) -> dict[str, np.ndarray]:
     """Each of `_MEASURES` for each query."""
-    photos, sketches, labels, relevant, ties, halves = shared
-    queries = unit(histograms(sketches, *setting))
-    batches = (photos[start : start + _BATCH] for start in range(0, len(photos), _BATCH))
-    order = ranking(np.hstack([queries @ unit(histograms(batch, *setting)).T for batch in batches]), ties)
-    hits = np.take_along_axis(relevant, order, axis=1)
+    found = {name: np.full(len(shared.sketches), np.nan) for name in _MEASURES}
+    ranked = rankings(_cosines(shared.sketches, shared.photos, setting), shared.seed)
+    for i, (query, half, ranking) in enumerate(
+        zip(shared.bench.queries, shared.halves.queries, ranked, strict=True)
+    ):
+        relevant = shared.bench.relevant_to(query)
+        ranks = ranks_of(relevant, ranking)
+        found["ap"][i] = average_precision(ranks)
+        found["hit_at_1"][i], found["precision_at_5"][i] = precision_at(ranks, [1, 5])
+        if half:
+            in_half = shared.halves.test_photos[ranking] == (half == "test")
+            found["half_ap"][i] = average_precision(ranks_of(relevant, ranking[in_half]))
+    if shared.bench.relevance == "class":
+        train, test = (np.flatnonzero(shared.halves.queries == half) for half in ("train", "test"))
+        alike = _cosines([shared.sketches[i] for i in test], [shared.sketches[i] for i in train], setting)
+        for i, ranking in zip(test, rankings(alike, 0), strict=True):
+            nearest = shared.bench.queries[train[ranking[0]]]
+            found["nearest_sketch"][i] = nearest.label == shared.bench.queries[i].label
+    return found
 
-    half_ap, nearest_sketch = np.full((2, len(queries)), np.nan)
-    train, test = halves.queries == "train", halves.queries == "test"
-    if test.any():
-        for among, photos_of_half in ((train, ~halves.test_photos), (test, halves.test_photos)):
-            half_ap[among] = average_precision(
-                hits[among][photos_of_half[order[among]]].reshape(among.sum(), -1)
-            )
-        alike = queries[test] @ queries[train].T
-        nearest = ranking(alike, tie_breakers(alike.shape, 0))[:, 0]
-        nearest_sketch[test] = labels[train][nearest] == labels[test]
-    return [average_precision(hits), precision_at(hits, 5), precision_at(hits, 1), half_ap, nearest_sketch]
+
+def _cosines(sketches: list[np.ndarray], others: list[np.ndarray], setting: _Setting) -> Iterator[np.ndarray]:
+    """For each sketch, the cosines of its histogram with those of the other pictures."""
+
+    def described(edges: list[np.ndarray]) -> Iterator[np.ndarray]:
+        for start in range(0, len(edges), _BATCH):
+            yield unit(histograms(edges[start : start + _BATCH], *setting))
+
+    for queries in described(sketches):
+        yield from np.hstack([queries @ batch.T for batch in described(others)])

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-import numpy as np
-
 from ..data.benchmark import Benchmark
 from ..data.errors import whole_number
 from ..data.store import replacing
@@ -19,7 +17,14 @@ def write_qrels(bench: Benchmark, path: str | Path) -> None:
     Names are percent-encoded, as the format has no room for spaces; `urllib.parse.unquote` restores them.
     """
     sketches, photos = _identifiers(bench)
-    _write(path, (f"{sketches[i]} 0 {photos[j]} 1\n" for i, j in np.argwhere(bench.relevant)))
+    _write(
+        path,
+        (
+            f"{sketch} 0 {photos[photo]} 1\n"
+            for sketch, query in zip(sketches, bench.queries, strict=True)
+            for photo in bench.members[query.label]
+        ),
+    )
 
 
 def write_run(
@@ -41,14 +46,14 @@ def write_run(
         The most photos for each sketch. Only the default, all of them, gives the AP of `evaluate`.
     """
     depth = None if depth is None else whole_number("depth", depth)
-    order, parameters = rank_photos(bench, method, seed, options)
+    rankings, parameters = rank_photos(bench, method, seed, options)
     (sketches, photos), tag = _identifiers(bench), quote(parameters["method"])
     _write(
         path,
         (
             f"{sketch} Q0 {photos[photo]} {before + 1} {len(photos) - before} {tag}\n"
-            for sketch, ranked in zip(sketches, order[:, :depth], strict=True)
-            for before, photo in enumerate(ranked.tolist())
+            for sketch, ranking in zip(sketches, rankings, strict=True)
+            for before, photo in enumerate(ranking[:depth].tolist())
         ),
     )
 

@@ -7,8 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from ..edges import paper
-from ..edges.audit import MASKS, by_setting, readings
-from ..edges.evaluation import mean_table
+from ..edges.audit import MASKS, by_setting, mean_table, readings
 from .figures import COLORS, SHAPES
 
 _INTERVALS = "95% intervals over the sketches"

@@ -9,7 +9,7 @@ import xarray as xr
 from ..data.benchmark import Benchmark
 from ..data.store import parameters_of
 from ..edges import audit, paper
-from ..edges.evaluation import mean_table
+from ..edges.audit import mean_table
 from .blocks import say, skipped_files, table
 from .edge_charts import class_means
 

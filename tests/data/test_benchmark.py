@@ -120,3 +120,129 @@ def test_other_layouts_are_refused(flickr):
     (flickr / "list_images.txt").unlink()
     with pytest.raises(InputError, match="no list of its photos' classes"):
         open_benchmark(flickr)
+
+
+def test_a_class_may_have_spaces_in_a_space_separated_list(tmp_path):
+    make(tmp_path, "images/a/1.jpg", "images/a/2.jpg", "images/old town/3.jpg", "images/town/3.jpg")
+    make(tmp_path, "mine/fire truck/s.png", "mine/fire balloon/s.png", "mine/fire/s.png")
+    lines = [
+        "fire truck images/a/1.jpg",
+        "fire balloon a/2.jpg",
+        "fire old town/3.jpg",
+        "fire truck town/3.jpg",
+    ]
+    (tmp_path / "list_images.txt").write_text("\n".join(lines))
+    assert relevant(open_benchmark(tmp_path, sketches=tmp_path / "mine")) == {
+        "fire truck": {"a/1", "town/3"},
+        "fire balloon": {"a/2"},
+        "fire": {"old town/3"},
+    }
+
+
+@pytest.mark.parametrize(
+    ("photos", "sketches"),
+    [
+        (["photo/tx_000000000000"], ["sketch/tx_000000000000"]),
+        (["photos/tx_000000000000"], ["sketches/tx_000000000000"]),
+        (
+            ["256x256/photo/tx_000000000000", "256x256/photo/tx_000100000000"],
+            ["256x256/sketch/tx_000000000000", "256x256/sketch/tx_000000000010"],
+        ),
+        (["images"], ["sketches"]),
+        (["ImageResized"], ["png_ready"]),
+        (["Photos/all"], ["Sketches"]),
+        (["photos/all"], ["sketches/all"]),
+    ],
+)
+def test_sketchy_and_tu_berlin_are_read_as_distributed(tmp_path, photos, sketches):
+    make(tmp_path, *(f"{top}/{name}.jpg" for top in photos for name in ("cat/1", "cat/2", "hot_dog/1")))
+    make(tmp_path, *(f"{top}/{name}.png" for top in sketches for name in ("cat/1", "hot dog/1")))
+    bench = open_benchmark(tmp_path)
+    assert relevant(bench) == {"cat": {"cat/1", "cat/2"}, "hot dog": {"hot_dog/1"}}
+    assert (len(bench.photos), len(bench.queries)) == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (["photos/cat/1.png", "photos/cat/2.png", "sketches/cat/1.png"], "Every photo is relevant"),
+        (
+            ["photos/train/cat/1.png", "photos/test/cat/2.png", "sketches/test/cat/1.png"],
+            "splits, not classes",
+        ),
+        (["images/1/1.png", "images/2/2.png", "sketches/1/2.png"], "no list of its photos' classes"),
+    ],
+)
+def test_folders_that_are_no_classes_are_refused(tmp_path, names, message):
+    make(tmp_path, *names)
+    with pytest.raises(InputError, match=message):
+        open_benchmark(tmp_path)
+
+
+PAIRS = (
+    "sketch,photo\nsketches/a.png,photos/2.jpg\nsketches/b é.png,photos/1.jpg\nsketches/c.png,photos/2.jpg\n"
+)
+
+
+@pytest.fixture
+def paired(tmp_path):
+    make(tmp_path, *(f"photos/{i}.jpg" for i in "123"), *(f"sketches/{n}.png" for n in ("a", "b é", "c")))
+    (tmp_path / "pairs.csv").write_text(PAIRS, "utf-8")
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PAIRS,
+        "\ufeffMy pairs;\r\n;\r\n" + PAIRS.upper().replace(",", ";").replace("\n", "\r\n"),
+        PAIRS.replace("sketches/", "C:\\data\\sketches\\").replace("photos/", "").replace(".jpg", ""),
+        'note,Photo,Sketch\n,2.jpg,c.png\n"x,y",1.jpg,"b e\u0301.png"\n,2.jpg,a.png\n,2.jpg,a.png',
+    ],
+)
+def test_pairs_read_as_people_save_them(paired, text):
+    (paired / "pairs.csv").write_bytes(text.encode())
+    bench = open_benchmark(paired)
+    assert (bench.relevance, list(bench.levels)) == ("instance", ["instance"])
+    assert [query.label for query in bench.queries] == ["2.jpg", "1.jpg", "2.jpg"]
+    assert bench.relevant.tolist() == [[0, 1, 0], [1, 0, 0], [0, 1, 0]]
+
+
+def test_pairs_that_match_nothing_are_reported(paired):
+    (paired / "pairs.csv").write_text(PAIRS.replace("photos/1", "photos/9") + "d.png,1.jpg\n", "utf-8")
+    with pytest.warns(UserWarning, match="left out"):
+        bench = open_benchmark(paired)
+    assert [query.file.name for query in bench.queries] == ["a.png", "c.png"]
+    assert list(bench.problems.values()) == [
+        ["pairs.csv, line 3: photo 'photos/9.jpg'", "pairs.csv, line 5: sketch 'd.png'"],
+        ["b é.png"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (PAIRS + "a.png,3.jpg\n", "line 5 gives a.png a second photo"),
+        (PAIRS.removeprefix("sketch,photo\n"), "needs a header row"),
+        ("sketch,photo\n", "No row of pairs.csv"),
+    ],
+)
+def test_unusable_pairs_are_refused(paired, text, message):
+    (paired / "pairs.csv").write_text(text, "utf-8")
+    with pytest.raises(InputError, match=message):
+        open_benchmark(paired)
+
+
+def test_other_sketches_bring_their_own_pairs(paired):
+    make(paired, "more/a.png")
+    with pytest.raises(InputError, match=r"needs a pairs\.csv in .*more"):
+        open_benchmark(paired, sketches=paired / "more", relevance="instance")
+    (paired / "more/pairs.csv").write_text("sketch,photo\na.png,3.jpg\n")
+    assert relevant(open_benchmark(paired, sketches=paired / "more")) == {"3.jpg": {"3"}}
+
+
+def test_the_demo_has_both_levels(small_demo):
+    by_class, by_pair = open_benchmark(small_demo).levels.values()
+    assert by_pair.queries == open_benchmark(small_demo, relevance="instance").queries
+    assert (by_pair.relevant.sum(axis=1) == 1).all()
+    assert (by_class.relevant >= by_pair.relevant).all()

@@ -65,7 +65,7 @@ def test_the_ablation_ends_at_best_and_every_step_acts(many_photos):
     bench = sksim.open_benchmark(many_photos.folders[0].parent)
     steps = comparison.compare(bench, comparison.BUILD_UP)
     assert np.array_equal(steps.ap[-1], sksim.evaluate(bench).ap)
-    assert len(np.unique(steps.map)) == len(comparison.STEPS) + 2
+    assert len(np.unique(steps["map"])) == len(comparison.STEPS) + 2
 
 
 def test_tuned_classes_are_reported_apart(bench):
@@ -93,5 +93,5 @@ def test_charts_hold_the_results_figures(sweep):
     rows = next(iter(edge_charts.heat_map(sweep).to_dict()["datasets"].values()))
     shown = {(row["blocks"], row["bins"]): row["mean"] for row in rows}
     assert len(shown) == 9
-    assert shown[21, "4"] == pytest.approx(float(sweep.map.sel(blocks=21, bins=4)), abs=1e-4)
+    assert shown[21, "4"] == pytest.approx(float(sweep["map"].sel(blocks=21, bins=4)), abs=1e-4)
     assert shown[9, "masks"] == pytest.approx(float(sweep.map_masks.sel(blocks=9)), abs=1e-4)

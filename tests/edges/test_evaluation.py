@@ -1,10 +1,13 @@
 import shutil
+import tracemalloc
+from dataclasses import replace
 from urllib.parse import unquote
 
 import ir_measures
 import numpy as np
 import pytest
-from ir_measures import AP, IPrec, P
+import xarray as xr
+from ir_measures import AP, RR, IPrec, P, Success
 
 import sksim
 from sksim.data.benchmark import Benchmark
@@ -18,18 +21,22 @@ def sweep(bench):
     return sksim.sweep_eoh(bench, blocks=[4, 9], bins=[5, 8])
 
 
-@pytest.mark.parametrize("method", ["eoh", "best", "chance"])
-def test_ir_measures_gives_our_figures_on_our_trec_files(bench, method, tmp_path):
+@pytest.mark.parametrize(("level", "method"), [("class", "eoh"), ("class", "chance"), ("instance", "eoh")])
+def test_ir_measures_gives_our_figures_on_our_trec_files(bench, level, method, tmp_path):
+    bench = bench.levels[level]
     write_qrels(bench, tmp_path / "qrels")
     write_run(bench, tmp_path / "run", method, seed=3)
-    result = sksim.evaluate(bench, method, seed=3)
-    ours = {AP: result.ap, P @ 5: result.precision.sel(k=5), IPrec @ 0.5: result.curve.sel(recall=0.5)}
+    result = sksim.evaluate(bench, method, cutoffs=[1, 7, 50, 1000], seed=3)
+    ours = {AP: result.ap, RR: result.reciprocal_rank, IPrec @ 0.5: result.curve.sel(recall=0.5)}
+    for k in result.k.values.tolist():
+        at_k = result.sel(k=k, convention="trec_eval")
+        ours |= {P @ k: at_k.precision, AP @ k: at_k.ap_at_k, Success @ k: at_k.accuracy}
     files = (
         ir_measures.read_trec_qrels(str(tmp_path / "qrels")),
         ir_measures.read_trec_run(str(tmp_path / "run")),
     )
     theirs = list(ir_measures.iter_calc(list(ours), *files))
-    assert len(theirs) == 3 * len(bench.queries)
+    assert len(theirs) == len(ours) * len(bench.queries)
     for query, measure, value in theirs:
         assert float(ours[measure].sel(query=query)) == pytest.approx(value)
 
@@ -37,6 +44,7 @@ def test_ir_measures_gives_our_figures_on_our_trec_files(bench, method, tmp_path
 def test_names_stay_whole_in_trec_files(small_demo, tmp_path):
     for kind in ("photos", "sketches"):
         shutil.copytree(small_demo / kind / "star", tmp_path / "b" / kind / "a b\t#%20 星")
+    shutil.copytree(small_demo / "photos" / "disc", tmp_path / "b" / "photos" / "disc")
     odd = sksim.open_benchmark(tmp_path / "b")
     write_run(odd, tmp_path / "run", "eoh", depth=4)
     lines = [line.split() for line in (tmp_path / "run").read_text().splitlines()]
@@ -44,25 +52,70 @@ def test_names_stay_whole_in_trec_files(small_demo, tmp_path):
     assert {unquote(fields[2]) for fields in lines} <= set(odd.photos.names)
 
 
-def test_ranking_is_a_sort_by_score_and_then_by_tie_breaker():
-    scores = np.random.default_rng(0).choice([-np.inf, -2.5, -1e-30, -0.0, 0.0, 1e-30, 1, 7], (20, 300))
-    ties = measures.tie_breakers(scores.shape, 0)
-    assert np.array_equal(measures.ranking(scores, ties), np.lexsort((ties, -scores)))
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_ranking_is_a_sort_by_score_and_then_by_a_seeded_permutation(dtype):
+    values = [-np.inf, -2.5, -1e-30, -0.0, 0.0, 1e-30, 1, 1 + 1e-12, 7]
+    scores = np.random.default_rng(0).choice(values, (20, 300)).astype(dtype)
+    ties = np.random.default_rng(5).permuted(np.tile(np.arange(300, dtype=np.uint32), (20, 1)), axis=1)
+    assert np.array_equal(list(measures.rankings(scores, 5)), np.lexsort((ties, -scores)))
 
 
 def test_chance_is_the_mean_of_random_orders():
-    relevant = np.tile(np.arange(40) < 3, (20_000, 1))
-    shuffled = np.random.default_rng(0).permuted(relevant, axis=1)
-    assert measures.average_precision(shuffled).mean() == pytest.approx(
-        measures.chance_ap(relevant)[0], abs=0.003
-    )
+    rankings = measures.rankings(np.zeros((20_000, 40), np.float32), 0)
+    ap = [measures.average_precision(measures.ranks_of(np.arange(40) < 3, each)) for each in rankings]
+    assert np.mean(ap) == pytest.approx(measures.chance_ap(3, 40), abs=0.003)
+
+
+def test_the_three_conventions_by_hand(bench):
+    five = Benchmark(bench.photos, bench.queries[:1], {"arch": [0, 2, 9, 10, 11]}, {})
+    result = sksim.evaluate(five, -np.arange(240)[None], cutoffs=4).squeeze()
+    total = 1 / 1 + 2 / 3
+    expected = {"trec_eval": total / 5, "min_k": total / 4, "found": total / 2}
+    assert result.ap_at_k.to_series().to_dict() == pytest.approx(expected)
+
+
+def test_the_class_is_the_unit_of_the_interval(bench):
+    right = np.array([query.label < "house" for query in bench.queries])[:, None]
+    scores = np.where(right, bench.relevant, ~bench.relevant)
+    once = sksim.evaluate(bench, scores)
+    often = sksim.evaluate(replace(bench, queries=bench.queries * 5), np.tile(scores, (5, 1)))
+    assert float(once.map_high - once.map_low) > 0.5
+    assert float(often.map_low) == pytest.approx(float(once.map_low), abs=0.02)
+
+
+def test_no_hit_does_not_give_an_interval_of_no_width(bench):
+    few = replace(bench, queries=bench.queries[:10:2])
+    row = sksim.summarize(sksim.evaluate(few, ~few.relevant).accuracy).loc[1]
+    assert (row["mean"], row.low) == (0, 0)
+    assert row.high == pytest.approx(1 - 0.025 ** (1 / 5))
+
+
+def test_a_result_is_a_plain_dataset(bench, tmp_path):
+    result = sksim.evaluate(bench, "chance")
+    sksim.save(result, tmp_path / "result.nc")
+    assert type(result) is xr.Dataset
+    assert sksim.load(tmp_path / "result.nc").identical(result)
+    assert result[["ap"]].map(np.mean).ap == pytest.approx(result["map"])
+    assert result[["ap"]].weighted(result.chance).mean().ap == pytest.approx(result["map"])
+
+
+def test_memory_does_not_grow_with_the_scores_of_all_sketches(bench):
+    n_photos, n_sketches = 20_000, 600
+    photos = type("Photos", (list,), {"names": list(map(str, range(n_photos))), "fingerprint": ""})
+    large = Benchmark(photos(photos.names), bench.queries[:1] * n_sketches, {"arch": [0]}, {})
+    embeddings = tuple(np.random.default_rng(0).random((n, 2), np.float32) for n in (n_sketches, n_photos))
+    tracemalloc.start()
+    sksim.evaluate(large, embeddings)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < n_photos * n_sketches * 4 / 2
 
 
 def test_a_constant_descriptor_scores_chance_whatever_the_order_of_files(bench):
     result = sksim.evaluate(bench, lambda image: np.full(7, 0.3))
     assert np.array_equal(result.ap, sksim.evaluate(bench, "chance").ap)
     assert result.ap.max() < 0.25
-    assert float(result.map) == pytest.approx(float(result.chance.mean()), abs=0.02)
+    assert float(result["map"]) == pytest.approx(float(result.chance.mean()), abs=0.02)
     assert not np.array_equal(result.ap, sksim.evaluate(bench, "chance", seed=1).ap)
 
 
@@ -73,13 +126,13 @@ def test_no_method_sees_the_labels(bench):
 
 
 def test_the_sweep_agrees_with_single_evaluations(bench, sweep):
-    assert (sweep.map.dims, sweep.map_masks.dims) == (("blocks", "bins"), ("blocks",))
+    assert (sweep["map"].dims, sweep.map_masks.dims) == (("blocks", "bins"), ("blocks",))
     single = sksim.evaluate(bench, "eoh", blocks=9, bins=5)
     cell = sweep.sel(blocks=9, bins=5)
     assert np.allclose(cell.ap, single.ap)
     assert np.allclose(cell.precision_at_5, single.precision.sel(k=5))
     assert np.allclose(cell.hit_at_1, single.hit.sel(rank=1))
-    assert cell.map_low < cell.map < cell.map_high
+    assert cell.map_low < cell["map"] < cell.map_high
     assert np.allclose(cell.ap_masks, sksim.evaluate(bench, "eoh", blocks=9, orientation="masks").ap)
 
 
@@ -118,6 +171,14 @@ def test_ten_sketchers_are_split_whole_and_few_sketches_not_at_all(bench):
     assert all(halves.test_photos[members].sum() == 10 for members in bench.members.values())
     few = Benchmark(bench.photos, bench.queries[:6] + bench.queries[6::2], bench.members, {})
     assert sksim.sweep_eoh(few, blocks=[4], bins=[8]).half_ap.isnull().all()
+
+
+def test_at_instance_level_each_sketch_goes_with_its_photo(bench):
+    paired = bench.levels["instance"]
+    halves = split_in_halves(paired)
+    in_test = halves.test_photos[paired.relevant.argmax(axis=1)]
+    assert halves.queries.tolist() == np.where(in_test, "test", "train").tolist()
+    assert 8 <= in_test.sum() <= 16
 
 
 def test_a_saved_sweep_loads_unchanged(sweep, tmp_path):

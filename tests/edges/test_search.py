@@ -69,7 +69,7 @@ def test_ink_of_any_colour_counts(polygon):
 
 
 def test_best_beats_the_baselines(bench):
-    maps = {method: float(sksim.evaluate(bench, method).map) for method in ("chance", "eoh", "hog", "best")}
+    maps = {method: float(sksim.evaluate(bench, method)["map"]) for method in ("chance", "eoh", "hog", "best")}
     assert 2 * maps["chance"] < min(maps["eoh"], maps["hog"])
     assert max(maps["eoh"], maps["hog"]) + 0.05 < maps["best"]
 
@@ -124,7 +124,7 @@ def test_diffusion_lifts_the_lookalikes_of_a_match_but_keeps_the_closest():
 def test_embeddings_of_ones_own_need_no_model(bench):
     classes = np.unique([name.split("/")[0] for name in bench.photos.names], return_inverse=True)[1]
     ideal = np.eye(12)[classes] + np.random.default_rng(0).normal(0, 0.05, (len(classes), 12))
-    assert sksim.evaluate(bench, "deep", embeddings=ideal).map > sksim.evaluate(bench).map + 0.2
+    assert sksim.evaluate(bench, "deep", embeddings=ideal)["map"] > sksim.evaluate(bench)["map"] + 0.2
     with pytest.raises(InputError, match="one row for each of the 240 photos"):
         sksim.evaluate(bench, "deep", embeddings=ideal[1:])
 
