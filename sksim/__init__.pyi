@@ -25,12 +25,14 @@ from .data.errors import InputError as InputError
 from .data.images import read_image as read_image
 from .data.store import load as load
 from .data.store import save as save
+from .data.tables import export_table as export_table
 from .edges.evaluation import evaluate as evaluate
 from .edges.search import search_edges as search_edges
 from .edges.sweep import sweep_eoh as sweep_eoh
 from .query.search import Searcher as Searcher
 from .query.search import search as search
 from .stats import compare as compare
+from .stats import join as join
 from .stats import summarize as summarize
 from .study.inputs import open_study as open_study
 

@@ -15,7 +15,10 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (sksim.InputError, OSError) as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(" ".join([str(error), *getattr(error, "__notes__", [])])) from None
+        except KeyboardInterrupt as interrupt:
+            click.echo(" ".join(["\nInterrupted.", *getattr(interrupt, "__notes__", [])]), err=True)
+            context.exit(130)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -25,7 +28,9 @@ def main() -> None:
 
 
 @main.command()
-@click.argument("study_file", required=False, metavar="[STUDY.yaml]")
+@click.argument(
+    "files", nargs=-1, type=click.Path(path_type=Path), metavar="[STUDY.yaml] [NOTEBOOK.ipynb]..."
+)
 @click.option(
     "--photos", multiple=True, metavar="DIR", help="Photos and videos for the colour study. Repeatable."
 )
@@ -39,17 +44,23 @@ def main() -> None:
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Extract and simulate on this Dask scheduler's workers.")
 @click.option("-p", "pairs", type=(str, str), multiple=True, metavar="NAME VALUE", help="Set any parameter.")
-def run(study_file: str | None, pairs: tuple[tuple[str, str], ...], **flags: Any) -> None:
-    """Run the notebooks and write HTML reports. With no data given, run the generated demo.
+@click.option(
+    "--each",
+    "batch",
+    type=(str, str),
+    multiple=True,
+    metavar="NAME VALUES",
+    help="Run once for each value, such as `--each seed 0,1,2`, and join the results. Repeatable.",
+)
+def run(files: tuple[Path, ...], pairs: tuple, batch: tuple, **flags: Any) -> None:
+    """Run notebooks and write HTML reports: your own, or else the shipped studies.
 
-    Flags win over the study file.
+    With no data given, they run on the generated demo. Flags win over the study file.
     """
-    from .study.parameters import by_name
+    from .study.arguments import from_command
     from .study.run import run_study
-    from .study.study_file import read_study
 
-    given = {name: value for name, value in flags.items() if value not in (None, (), False)}
-    click.echo(run_study((read_study(study_file) if study_file else {}) | by_name(dict(pairs)) | given))
+    click.echo(run_study(*from_command(files, pairs, batch, flags)))
 
 
 @main.command()
@@ -119,7 +130,7 @@ def calibrate(log: str, folders: tuple[str, ...], out: Path | None) -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def init(folder: Path) -> None:
     """Copy the notebooks into DIR, to edit. Run them with `sksim run -p notebooks DIR`."""
-    from .study.execution import copy_notebooks
+    from .study.notebooks import copy_notebooks
 
     for path in copy_notebooks(folder.expanduser()):
         click.echo(path)

@@ -8,24 +8,23 @@ import sys
 import time
 from contextlib import closing
 
-import color_reference as reference
 import pytest
 import xarray as xr
 from distributed import Client, LocalCluster
 
 import sksim
-from sksim.color import simulation
+from sksim.color import experiment
 from sksim.data import features
 
 # Each job waits a little, so that the signal comes midway on any machine.
 SLOWED = """
 import signal, sys, time, sksim
-from sksim.color import simulation
+from sksim.color import experiment
 from sksim.data import features
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def slowed(function):
     return lambda *arguments, **options: time.sleep(0.02) or function(*arguments, **options)
-features.read_image, simulation.target_record = slowed(features.read_image), slowed(simulation.target_record)
+features.read_image, experiment.target_record = slowed(features.read_image), slowed(experiment.target_record)
 sksim.data.jobs.CORES = 2
 sksim.simulate(sksim.extract_signatures(sksim.open_collection(sys.argv[1])), n_variations=4)
 """
@@ -69,27 +68,10 @@ def test_a_stopped_run_resumes_to_the_identical_cube(small_demo, local, empty_ca
     assert 0 < len(decoded) == 240 - extracted
 
     simulated = stop_midway(small_demo / "photos", empty_cache, "checkpoints", how)
-    jobs = counting(monkeypatch, simulation, "target_record")
+    jobs = counting(monkeypatch, experiment, "target_record")
     xr.testing.assert_identical(sksim.simulate(signatures, n_variations=4), local[1])
     assert 0 < len(jobs) == 240 - simulated
     assert rows(empty_cache, "checkpoints") == 0
-
-
-def test_a_function_that_was_edited_after_an_interrupt_starts_afresh(empty_cache, monkeypatch):
-    signatures, grid = reference.random_signatures(200), {"strategies": ["Random"], "n_variations": 3}
-    put = simulation.Cache.put
-
-    def interrupted(cache, stored):
-        put(cache, stored)
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(simulation.Cache, "put", interrupted)
-        sksim.simulate(signatures, rankers={"mine": lambda distance, circle: 50 - distance}, **grid)
-    assert rows(empty_cache, "checkpoints") == 1
-    jobs = counting(monkeypatch, simulation, "target_record")
-    sksim.simulate(signatures, rankers={"mine": lambda distance, circle: 99 - distance}, **grid)
-    assert len(jobs) == 200
 
 
 @pytest.fixture
@@ -113,7 +95,7 @@ def test_dask_gives_the_identical_cube_even_when_a_worker_is_killed(small_demo, 
     fetched = client.run(lambda dask_worker: dask_worker.state.transfer_incoming_count_total)
     assert max(fetched.values()) <= 2  # at most the recipe and the signatures, not one of them for each job
 
-    workers, put, done = client.run(os.getpid), simulation.Cache.put, []
+    workers, put, done = client.run(os.getpid), experiment.Cache.put, []
 
     def put_and_kill(cache, stored):
         put(cache, stored)
@@ -121,7 +103,7 @@ def test_dask_gives_the_identical_cube_even_when_a_worker_is_killed(small_demo, 
         if len(done) == 10:
             os.kill(min(workers.values()), signal.SIGKILL)
 
-    monkeypatch.setattr(simulation.Cache, "put", put_and_kill)
+    monkeypatch.setattr(experiment.Cache, "put", put_and_kill)
     xr.testing.assert_identical(sksim.simulate(signatures, n_variations=4, client=client), local[1])
     assert min(workers.values()) not in client.run(os.getpid, on_error="ignore").values()
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import sksim
-from sksim.study.parameters import Parameters
+from sksim.study.notebooks import read_notebook
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -62,8 +62,9 @@ def test_every_public_name_loads_and_is_documented():
 
 
 def test_every_parameter_is_documented():
-    page = (ROOT / "docs/running.md").read_text()
-    assert [name for name in Parameters.model_fields if f"`{name}`" not in page] == []
+    manual = "".join(path.read_text() for path in ROOT.glob("docs/*.md"))
+    names = {name for path in ROOT.glob("notebooks/*.ipynb") for name in read_notebook(path).defaults}
+    assert [name for name in names if f"`{name}`" not in manual] == []
 
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -13,18 +13,42 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..stats import estimate, holm
+from ..data.errors import InputError, look_up
+from ..stats import compare, wording
+from .cube import DIMS
 from .grid import SIGMAS
 from .strategies import BASIC, STRATEGIES
 
-FIVE = ("Random", "Dominant", "Saturated", "Border", "Center")
+FIVE = ("Random", "Dominant", "Saturated", "Border", "Center")  # the strategies of the paper's Figure 3
 ALIKE = 0.1  # the margin within which claim 7 counts two scores as the same
+OUTCOMES = {
+    wording.LOWER: "shown false",
+    wording.NOT_SHOWN: "unclear",
+    wording.HIGHER: "shown",
+}  # worst first
 
 Contrasts = dict[str, np.ndarray]
-Cell = Callable[[str, float, int], np.ndarray]
 
 
-def _error_lowers(s: Cell) -> Contrasts:
+class MissingCell(Exception):
+    """The cube lacks a cell that a claim needs."""
+
+
+class Scores(NamedTuple):
+    """``s(strategy, sigma, n_circles)`` gives each target's score in that cell, under the judged ranker."""
+
+    by_target: xr.DataArray
+    ranker: str
+
+    def __call__(self, strategy: str, sigma: float, n_circles: int, ranker: str | None = None) -> np.ndarray:
+        cell = {"ranker": ranker or self.ranker, "strategy": strategy, "sigma": sigma, "n_circles": n_circles}
+        for dim, label in cell.items():
+            if label not in self.by_target.indexes[dim]:
+                raise MissingCell(f"The cube has no cell with {wording.title(dim)} = {wording.label(label)}.")
+        return self.by_target.sel(cell).values
+
+
+def _error_lowers(s: Scores) -> Contrasts:
     return {
         f"{a}'s drop from σ = {lo:g} to {hi:g}": s(a, lo, 1) - s(a, hi, 1)
         for a in BASIC
@@ -32,7 +56,7 @@ def _error_lowers(s: Cell) -> Contrasts:
     }
 
 
-def _center_at_low_error(s: Cell) -> Contrasts:
+def _center_at_low_error(s: Scores) -> Contrasts:
     others = [a for a in BASIC if a != "Center"]
     return {
         f"Center − {a} at σ = {sigma}": s("Center", sigma, 1) - s(a, sigma, 1)
@@ -41,7 +65,7 @@ def _center_at_low_error(s: Cell) -> Contrasts:
     }
 
 
-def _robustness(s: Cell) -> Contrasts:
+def _robustness(s: Scores) -> Contrasts:
     drop = {a: s(a, 1, 1) - s(a, 16, 1) for a in BASIC}
     drops = {
         f"{a}'s drop from σ = 1 to 16 minus CenSat's": drop[a] - drop["CenSat"]
@@ -53,17 +77,22 @@ def _robustness(s: Cell) -> Contrasts:
     }
 
 
-def _center_with_two(s: Cell) -> Contrasts:
+def _beats_minmax(s: Scores) -> Contrasts:
+    strategies = s.by_target.strategy.values
+    return {f"{s.ranker} − minmax for {a}": s(a, 8, 2) - s(a, 8, 2, "minmax") for a in strategies}
+
+
+def _center_with_two(s: Scores) -> Contrasts:
     best = {f"Center − {a}": s("Center", 8, 2) - s(a, 8, 2) for a in STRATEGIES if a != "Center"}
     return best | {"Random − Dominant": s("Random", 8, 2) - s("Dominant", 8, 2)}
 
 
-def _two_like_one(s: Cell) -> Contrasts:
+def _two_like_one(s: Scores) -> Contrasts:
     differences = pd.DataFrame([s(a, 8, 2) - s(a, 4, 1) for a in BASIC])
     return {"two circles at σ = 8 minus one at σ = 4": differences.mean().to_numpy()}
 
 
-def _circles_help(s: Cell) -> Contrasts:
+def _circles_help(s: Scores) -> Contrasts:
     gain = {(a, x, k): s(a, x, k + 1) - s(a, x, k) for a in FIVE for x in (8, 16) for k in (1, 2, 3)}
     each = {f"{a}'s gain from circle {k + 1} at σ = {x}": values for (a, x, k), values in gain.items()}
     return each | {
@@ -72,7 +101,7 @@ def _circles_help(s: Cell) -> Contrasts:
     }
 
 
-def _saturated_fades(s: Cell) -> Contrasts:
+def _saturated_fades(s: Scores) -> Contrasts:
     found = {}
     for x in (8, 16):
         lead = [s("Saturated", x, k) - s("Random", x, k) for k in (1, 4)]
@@ -84,121 +113,91 @@ def _saturated_fades(s: Cell) -> Contrasts:
     return found
 
 
+class Claim(NamedTuple):
+    statement: str
+    contrasts: Callable[[Scores], Contrasts] | None  # None for the claim that is true by construction
+    is_equivalence: bool = False
+
+
 CLAIMS = {
-    1: "Error lowers the score",
-    2: "With one circle the rankers agree",
-    3: "Center is best at low error",
-    4: "CenSat is the most robust, and Saturated is promising at high error",
-    5: "idf beats minmax",
-    6: "With two circles Center is best and Dominant is poor",
-    7: "Two circles at σ = 8 are like one at σ = 4",
-    8: "Each circle helps, the second more at σ = 8 than at 16",
-    9: "With more circles Saturated fades, and Random and Center do well",
-}
-_ON_ONE_RANKER = {
-    1: _error_lowers,
-    3: _center_at_low_error,
-    4: _robustness,
-    6: _center_with_two,
-    7: _two_like_one,
-    8: _circles_help,
-    9: _saturated_fades,
+    1: Claim("Error lowers the score", _error_lowers),
+    2: Claim("With one circle {ranker} and minmax agree", None),
+    3: Claim("Center is best at low error", _center_at_low_error),
+    4: Claim("CenSat is the most robust, and Saturated is promising at high error", _robustness),
+    5: Claim("{ranker} beats minmax", _beats_minmax),
+    6: Claim("With two circles Center is best and Dominant is poor", _center_with_two),
+    7: Claim("Two circles at σ = 8 are like one at σ = 4", _two_like_one, is_equivalence=True),
+    8: Claim("Each circle helps, the second more at σ = 8 than at 16", _circles_help),
+    9: Claim("With more circles Saturated fades, and Random and Center do well", _saturated_fades),
 }
 
 
 class Judgement(NamedTuple):
     verdicts: pd.DataFrame  # by claim: statement, verdict, evidence
-    contrasts: pd.DataFrame  # claim, contrast, effect, low, high, p_holm, targets, outcome
+    contrasts: pd.DataFrame  # by claim and contrast: the columns of `compare`, and the outcome
 
 
-def judge_claims(cube: xr.Dataset, *, ranker: str = "idf") -> Judgement:
-    """Test the paper's claims on a cube from `simulate`, with ``ranker`` as its IDF ranker."""
-    verdicts, tables = {}, []
-    for number, statement in CLAIMS.items():
+def judge_claims(cube: xr.Dataset, *, ranker: str | None = None) -> Judgement:
+    """Test the paper's claims on a cube from `simulate`, with one of its rankers in the place of ``idf``."""
+    if others := set(cube.target_score.dims) - {*DIMS, "target"}:
+        raise InputError(f"Claims are judged on one run. Select a value of {wording.listed(others)} first.")
+    rankers = {name: name for name in cube.ranker.values.tolist()}
+    scores = Scores(cube.target_score, "idf" if ranker is None else look_up("ranker", ranker, rankers))
+    verdicts, tables = {}, {}
+    for number, claim in CLAIMS.items():
         try:
-            if number == 2:
-                verdicts[number] = (statement, *_rankers_agree(cube, ranker))
-                continue
-            if number == 5:
-                table = compare_rankers(cube, ranker=ranker)
+            if scores.ranker == "minmax" and "minmax" in claim.statement:
+                verdict, evidence = "not tested", "It compares another ranker with minmax."
+            elif claim.contrasts is None:
+                verdict, evidence = _rankers_agree(scores, int(cube.top_k))
             else:
-                table = weigh_contrasts(cube, _ON_ONE_RANKER[number](_cell(cube, ranker)), alike=number == 7)
-        except KeyError:
-            verdicts[number] = (statement, "not tested", "The cube lacks some of its cells.")
-        else:
-            verdicts[number] = (statement, verdict(table), evidence(table))
-            tables.append(table.assign(claim=number)[["claim", *table.columns]])
-    summary = pd.DataFrame.from_dict(verdicts, orient="index", columns=["statement", "verdict", "evidence"])
+                tables[number] = _tested(claim.contrasts(scores), cube, claim.is_equivalence)
+                verdict, evidence = _verdict(tables[number]), _evidence(tables[number])
+        except MissingCell as reason:
+            verdict, evidence = "not tested", str(reason)
+        statement = claim.statement.format(ranker=scores.ranker)
+        verdicts[number] = {"statement": statement, "verdict": verdict, "evidence": evidence}
     return Judgement(
-        summary.rename_axis("claim"), pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+        pd.DataFrame.from_dict(verdicts, orient="index").rename_axis("claim"),
+        pd.concat(tables, names=["claim"]) if tables else pd.DataFrame(),
     )
 
 
-def compare_rankers(
-    cube: xr.Dataset, *, ranker: str = "idf", other: str = "minmax", sigma: float = 8
-) -> pd.DataFrame:
-    """Claim 5's contrasts: ``ranker`` − ``other`` with two circles, for each of the cube's strategies."""
-    first, second = _cell(cube, ranker), _cell(cube, other)
-    strategies = cube.strategy.values.tolist()
-    return weigh_contrasts(
-        cube, {f"{ranker} − {other} for {a}": first(a, sigma, 2) - second(a, sigma, 2) for a in strategies}
-    )
+def _tested(contrasts: Contrasts, cube: xr.Dataset, is_equivalence: bool) -> pd.DataFrame:
+    coords = {"contrast": list(contrasts), "target_source": cube.target_source.variable}
+    table = compare(xr.DataArray(list(contrasts.values()), coords, ("contrast", "target")))
+    if not is_equivalence:
+        return table.assign(outcome=[OUTCOMES[wording.verdict(row)] for row in table.itertuples()])
+    inside = (table.low > -ALIKE) & (table.high < ALIKE)
+    outside = (table.low > ALIKE) | (table.high < -ALIKE)
+    return table.assign(outcome=np.select([inside, outside], ["shown", "shown false"], "unclear"))
 
 
-def weigh_contrasts(cube: xr.Dataset, contrasts: Contrasts, *, alike: bool = False) -> pd.DataFrame:
-    """One family of differences by target, each tested for being above 0, or for lying within ±`ALIKE`."""
-    differences = np.array(list(contrasts.values()))
-    found = estimate(differences, groups=cube.target_source.values)
-    (low, high), p = found.interval(), holm(found.p_value())
-    if alike:
-        shown, false = (low > -ALIKE) & (high < ALIKE), (low > ALIKE) | (high < -ALIKE)
-    else:
-        shown, false = (p < 0.05) & (found.mean > 0), (p < 0.05) & (found.mean < 0)
-    columns = {"contrast": list(contrasts), "effect": found.mean, "low": low, "high": high, "p_holm": p}
-    outcome = np.select([shown, false], ["shown", "shown false"], "unclear")
-    return pd.DataFrame(columns | {"targets": np.isfinite(differences).sum(axis=1), "outcome": outcome})
-
-
-def verdict(contrasts: pd.DataFrame) -> str:
-    """What a family of tested contrasts says of its claim."""
-    if (contrasts.outcome == "shown false").any():
+def _verdict(tested: pd.DataFrame) -> str:
+    if (tested.outcome == "shown false").any():
         return "does not hold"
-    return "holds" if (contrasts.outcome == "shown").all() else "unclear"
+    return "holds" if (tested.outcome == "shown").all() else "unclear"
 
 
-def evidence(contrasts: pd.DataFrame) -> str:
-    """A sentence or two on a family of tested contrasts: the counts, and the one that is worst for the claim."""
-    counts = contrasts.outcome.value_counts()
-    order = contrasts.outcome.map({"shown false": 0, "unclear": 1, "shown": 2})
-    worst = contrasts.assign(order=order).sort_values(["order", "effect"]).iloc[0]
-    example = f"{worst.contrast} is {with_interval(worst.effect, worst.low, worst.high)}."
-    if len(contrasts) == 1:
-        return example[0].upper() + example[1:]
-    tally = f"{counts.get('shown', 0)} of {len(contrasts)} contrasts shown, {counts.get('shown false', 0)} shown false."
-    return f"{tally} Weakest: {example}"
+def _evidence(tested: pd.DataFrame) -> str:
+    """The counts, and the contrast that is worst for the claim."""
+    severity = tested.outcome.map(list(OUTCOMES.values()).index)
+    worst = tested.assign(severity=severity).sort_values(["severity", "difference"]).iloc[0]
+    example = f"{worst.name} is {wording.interval(worst)}."
+    if len(tested) == 1:
+        return f"The difference for {example}"
+    shown, false = (tested.outcome == "shown").sum(), (tested.outcome == "shown false").sum()
+    return f"{shown} of {len(tested)} contrasts shown, {false} shown false. Weakest: {example}"
 
 
-def with_interval(effect: float, low: float, high: float) -> str:
-    """Such as "+0.031 (0.020 to 0.042)", with a fourth decimal for a tiny effect."""
-    digits = 3 if abs(effect) >= 0.002 else 4
-    interval = f" ({low:z.{digits}f} to {high:z.{digits}f})" if np.isfinite(low) else ""
-    return f"{effect:+z.{digits}f}{interval}".replace("-", "−") if np.isfinite(effect) else "undefined"
-
-
-def _cell(cube: xr.Dataset, ranker: str) -> Cell:
-    scores = cube.target_score.sel(ranker=ranker)
-    return lambda strategy, sigma, k: scores.sel(strategy=strategy, sigma=sigma, n_circles=k).values
-
-
-def _rankers_agree(cube: xr.Dataset, ranker: str) -> tuple[str, str]:
-    """Both rankers fall with the one distance, so only float32 rounding at a near-tie can part them."""
-    one = cube.target_score.sel(n_circles=1)
-    places = float(abs(one.sel(ranker=ranker) - one.sel(ranker="minmax")).max()) * cube.top_k
+def _rankers_agree(s: Scores, top_k: int) -> tuple[str, str]:
+    """Both rankers fall with the one distance, so only rounding at a near-tie can part them."""
+    cells = [(a, sigma) for a in s.by_target.strategy.values for sigma in s.by_target.sigma.values]
+    gaps = np.abs([s(a, sigma, 1) - s(a, sigma, 1, "minmax") for a, sigma in cells])
+    places = np.nan_to_num(gaps).max() * top_k
     if places < 1e-9:
         return "holds", "Every target has the same mean position under both."
     sentence = f"A target's mean position differs by at most {places:.2g} places"
-    return (
-        ("holds", f"{sentence}, through float32 rounding at near-ties.")
-        if places <= 1
-        else ("does not hold", f"{sentence}.")
-    )
+    if places <= 1:
+        return "holds", f"{sentence}, which rounding at near-ties can explain."
+    return "does not hold", f"{sentence}."

@@ -1,4 +1,4 @@
-"""The cube: a simulation's records for each target, summed up as a labelled xarray dataset."""
+"""The cube: each measure of a simulation for each cell and target, as a plain xarray Dataset."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from ..data.store import provenance
-from ..stats import mean_interval
+from ..stats import summarize
 from .measures import RECALL_AT, chance_score
 from .signatures import Signatures
 
@@ -14,38 +14,42 @@ DIMS = ("strategy", "sigma", "n_circles", "ranker")
 
 
 def build_cube(
-    records: np.ndarray,
-    grid: dict[str, Any],
+    kind: str,
+    measures: np.ndarray,
+    grid: dict[str, list],
     signatures: Signatures,
     targets: np.ndarray,
     parameters: dict[str, Any],
 ) -> xr.Dataset:
-    """``records`` has the shape (measures and circles drawn, *DIMS, target)."""
-    sources, top_k = signatures.groups[targets], parameters["top_k"]
+    """The record of a simulation, with the mean of each measure and its interval.
+
+    ``measures`` has the axes of ``grid``, then the targets, then the measures in the order of `measure`.
+    """
+    dims, top_k = (*grid, "target"), parameters["top_k"]
+    score, mrr, *recall = np.moveaxis(measures, -1, 0)
+    names = np.array([signatures.names[target] for target in targets], dtype=object)
     cube = xr.Dataset(
-        coords=grid
-        | {
-            "at": list(RECALL_AT),
-            "target": targets,
-            "target_name": (
-                "target",
-                np.array([signatures.names[target] for target in targets], dtype=object),
-            ),
-            "target_source": ("target", sources),
+        {
+            "target_score": (dims, score),
+            "target_mrr": (dims, mrr),
+            "target_recall": ((*grid, "at", "target"), np.stack(recall, axis=-2)),
         },
-        attrs=provenance("scores", parameters, signatures.fingerprint)
-        | {"top_k": top_k, "chance": chance_score(len(signatures), top_k), "ceiling": (top_k - 1) / top_k},
+        coords=grid
+        | {"at": list(RECALL_AT), "target": targets}
+        | {"target_name": ("target", names), "target_source": ("target", signatures.groups[targets])},
+        attrs=provenance(kind, parameters, signatures.fingerprint)
+        | {
+            "top_k": top_k,
+            "chance": chance_score(parameters["n_images"], top_k),
+            "ceiling": (top_k - 1) / top_k,
+        },
     )
-    for name, dims, values in [
-        ("score", DIMS, records[0]),
-        ("mrr", DIMS, records[1]),
-        ("recall", (*DIMS, "at"), np.moveaxis(records[2:-1], 0, -2)),
-    ]:
-        found = mean_interval(values, groups=sources, seed=parameters["seed"])
-        for suffix, array in zip(("", "_low", "_high"), found, strict=True):
-            cube[name + suffix] = (dims, array)
-    cube["target_score"] = ((*DIMS, "target"), records[0])
-    drawn = xr.DataArray(records[-1, :, 0, :, 0], dims=("strategy", "n_circles", "target"))
-    cube["n_targets"] = drawn.count("target").isel(n_circles=0)
-    cube["mean_circles"] = drawn.sum("target") / cube.n_targets.where(cube.n_targets > 0)
+    for name in ("score", "mrr", "recall"):
+        by_target = cube[f"target_{name}"]
+        table = summarize(by_target)
+        for column, suffix in {"mean": "", "low": "_low", "high": "_high"}.items():
+            cube[name + suffix] = (
+                by_target.dims[:-1],
+                table[column].to_numpy().reshape(by_target.shape[:-1]),
+            )
     return cube

@@ -5,6 +5,7 @@ from ..data.errors import InputError
 SIGMAS = (1.0, 2.0, 4.0, 8.0, 16.0)
 N_CIRCLES = (1, 2, 3, 4)
 THETA = 40.0
+N_TARGETS, N_VARIATIONS = 500, 50
 
 
 def check_size(cells: int, n_targets: int, n_variations: int, top_k: int) -> None:

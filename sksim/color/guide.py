@@ -1,13 +1,19 @@
-"""What the simulation is for: advice on how to draw for this collection, computed from its cube."""
-
-from itertools import combinations
+"""What the simulation is for: advice on how to draw for a collection."""
 
 import pandas as pd
 import xarray as xr
 
-from .claims import weigh_contrasts, with_interval
+from ..data.errors import look_up
+from ..data.store import parameters_of
+from ..stats import compare, summarize, wording
+from .people.errors import PEOPLE
+from .rankers import RankerLike
+from .search import DEFAULT_RANKER
+from .signatures import Signatures
+from .simulation import simulate
 from .strategies import UNIONS
 
+_TARGETS, _VARIATIONS = 200, 8  # of the simulation behind a guide for signatures
 _IN_WORDS = {
     "Random": "any colours, anywhere",
     "Dominant": "the main colours",
@@ -27,96 +33,110 @@ _IN_WORDS = {
 }
 
 
-def drawing_guide(cube: xr.Dataset, *, sigma: float | None = None) -> dict[str, str]:
-    """Advice as {heading: sentences}, for people whose error is ``sigma``.
+def drawing_guide(
+    source: Signatures | xr.Dataset, *, sigma: float | None = None, ranker: RankerLike | None = None
+) -> dict[str, str]:
+    """Advice on how many circles to draw and which, as {heading: sentences}.
 
-    By default that is the cube's largest σ, since real people err by more than any σ of the paper.
+    Parameters
+    ----------
+    source
+        Signatures, on which people are then simulated with the error that was fitted to real sketches. Or a
+        cube from `simulate`, with an error model of your choice.
+    sigma
+        The size of the error. By default it is people's, or the cube's largest.
+    ranker
+        The ranker that the search uses. By default it is that of `search_color` or, if the cube lacks it, the
+        cube's best.
     """
-    sigma = float(cube.sigma.max()) if sigma is None else sigma
-    cells = cube.sel(sigma=sigma).sortby("n_circles").dropna("strategy", subset=["score"])
-    if not cells.sizes["strategy"]:
+    if isinstance(source, Signatures):
+        cube = simulate(
+            source,
+            sigmas=[sigma or PEOPLE.sigma],
+            rankers=[ranker or DEFAULT_RANKER],
+            n_targets=_TARGETS,
+            n_variations=_VARIATIONS,
+            error=PEOPLE,
+        )
+        return drawing_guide(cube)
+    sigma = float(source.sigma.max()) if sigma is None else sigma
+    scores = source.target_score.sel(sigma=sigma).sortby("n_circles").dropna("strategy", how="all")
+    if not scores.size:
         return {}
-    ranker, advice = _best_ranker(cells, sigma)
-    cells = cells.sel(ranker=ranker)
-    sizes = cells.n_circles.values.tolist()
-    for k in dict.fromkeys([sizes[0], sizes[-1]]):
-        advice = advice | _best_strategy(cells.sel(n_circles=k), k, sigma)
-    return _how_many(cells, sigma) | dict(reversed(advice.items()))
+    rankers_here = {name: name for name in scores.ranker.values.tolist()}
+    if ranker is None:
+        best = scores.mean(["strategy", "n_circles", "target"]).idxmax().item()
+        ranker = rankers_here.get(DEFAULT_RANKER, best)
+    ranker = look_up("ranker", str(ranker), rankers_here)
+    scores = scores.sel(ranker=ranker)
+    setting = f"With {_error_in_words(parameters_of(source)['error'], sigma)} and the ranker {ranker}"
+
+    advice = _how_many(scores.mean("strategy"), setting)
+    sizes = scores.n_circles.values.tolist()
+    for k in dict.fromkeys([sizes[-1], sizes[0]]):
+        # With one circle a union is just its first part.
+        names = [name for name in scores.strategy.values.tolist() if k > 1 or name not in UNIONS]
+        advice |= _which_strategy(scores.sel(n_circles=k, strategy=names), setting)
+    return advice
 
 
-def best_strategies(cube: xr.Dataset) -> pd.DataFrame:
-    """The strategy and ranker with the highest mean score, for each σ and size."""
-    frame = cube.score.to_dataframe().dropna().reset_index()
-    frame = frame[~(frame.strategy.isin(list(UNIONS)) & (frame.n_circles == 1))]
-    best = frame.loc[frame.groupby(["sigma", "n_circles"]).score.idxmax()]
-    best = best.assign(
-        cell=best.strategy + best.score.map(" ({:.2f})".format), sigma=best.sigma.map("{:g}".format)
-    )
-    wide = best.pivot(index="sigma", columns="n_circles", values="cell").reindex(best.sigma.unique())
-    return wide.rename(columns=_circles).rename_axis(index="σ", columns=None)
+def _error_in_words(error: str, sigma: float) -> str:
+    if error == "people" and sigma == PEOPLE.sigma:
+        return "the errors that real people make"
+    return f"the error model {error} at σ = {sigma:.3g}"
 
 
-def _ranking(cells: xr.Dataset, scores: xr.DataArray, dim: str) -> tuple[str, pd.DataFrame]:
-    """The label on ``dim`` with the highest mean, and its paired lead over each other one, closest first.
+def _leads(scores: xr.DataArray, dim: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The means from the highest down, and the leader's paired lead over each other label.
 
     The leader was picked from the data, so the correction is over all pairs, not just over its own.
     """
-    labels = scores.mean("target").to_series().sort_values(ascending=False).index.tolist()
-    pairs = list(combinations(labels, 2))
-    if not pairs:
-        return labels[0], pd.DataFrame()
-    by_label = {label: scores.sel({dim: label}).values for label in labels}
-    table = weigh_contrasts(cells, {f"{a} − {b}": by_label[a] - by_label[b] for a, b in pairs})
-    return labels[0], table[: len(labels) - 1].set_axis(labels[1:])
-
-
-def _best_ranker(cells: xr.Dataset, sigma: float) -> tuple[str, dict[str, str]]:
-    several = (
-        cells.target_score.sel(n_circles=cells.n_circles > 1)
-        if cells.n_circles.max() > 1
-        else cells.target_score
+    means = summarize(scores).sort_values("mean", ascending=False)
+    leads = compare(scores.sel({dim: means.index}), dim).loc[means.index[0]]
+    return means, leads.assign(
+        is_shown=[wording.verdict(row) == wording.HIGHER for row in leads.itertuples()]
     )
-    best, leads = _ranking(cells, several.mean(["strategy", "n_circles"]), "ranker")
-    if leads.empty:
-        return best, {}
-    second = leads.iloc[0]
-    lead = with_interval(second.effect, second.low, second.high)
-    text = f"At σ = {sigma:g}, over all strategies, {best} minus {second.name} is {lead} in score."
-    return best, {
-        f"Rank with {best}." if second.outcome == "shown" else f"{best} or {second.name} will do.": text
-    }
 
 
-def _best_strategy(cells: xr.Dataset, k: int, sigma: float) -> dict[str, str]:
-    names = [name for name in cells.strategy.values.tolist() if k > 1 or name not in UNIONS]
-    if len(names) < 2:
+def _how_many(scores: xr.DataArray, setting: str) -> dict[str, str]:
+    if scores.sizes["n_circles"] < 2:
         return {}
-    best, leads = _ranking(cells, cells.target_score.sel(strategy=names), "strategy")
-    level, worst = leads.index[leads.outcome != "shown"].tolist(), leads.iloc[-1]
-    score = f"{best} scores {float(cells.score.sel(strategy=best)):.2f} at σ = {sigma:g}"
-    if len(level) == len(leads):
+    means, leads = _leads(scores, "n_circles")
+    enough = min([means.index[0], *leads.index[~leads.is_shown]])
+    steps = wording.listed(
+        f"{wording.number(mean)} with {k}" for k, mean in means["mean"].sort_index().items()
+    )
+    if enough == means.index.max():
+        heading = f"Draw {_circles(enough)} or more."
+    else:
+        heading = f"Drawing more than {_circles(enough)} is not shown to help."
+    return {heading: f"{setting}, the mean score over all strategies is {steps} circles."}
+
+
+def _which_strategy(scores: xr.DataArray, setting: str) -> dict[str, str]:
+    if scores.sizes["strategy"] < 2:
+        return {}
+    means, leads = _leads(scores, "strategy")
+    best, size = means.index[0], _circles(scores.n_circles.item())
+    text = f"{setting}, {best} scores {wording.interval(means.loc[best])}"
+    if not leads.is_shown.any():
         return {
-            f"With {_circles(k)}, draw what you remember best.": f"{score}, and no strategy is shown to be worse."
+            f"With {size}, draw what you remember best.": f"{text}, and no strategy is shown to be worse."
         }
-    text = score + (f", not clearly above {', '.join(level)}." if level else ", above every other strategy.")
-    if worst.outcome == "shown":
-        gap = with_interval(worst.effect, worst.low, worst.high)
-        text += f" Avoid {_IN_WORDS.get(str(worst.name), 'this')} ({worst.name}): the lead over it is {gap}."
-    return {f"With {_circles(k)}, draw {_IN_WORDS.get(best, f'as {best} does')}.": text}
+    level = leads.index[~leads.is_shown]
+    text += (
+        f", not clearly above {wording.listed(level, 'or')}."
+        if len(level)
+        else ", above every other strategy."
+    )
+    worst = leads.index[leads.is_shown][-1]
+    text += f" Avoid {_in_words(worst)} ({worst}): the lead over it is {wording.interval(leads.loc[worst])}."
+    return {f"With {size}, draw {_in_words(best)}.": text}
 
 
-def _how_many(cells: xr.Dataset, sigma: float) -> dict[str, str]:
-    if cells.sizes["n_circles"] < 2:
-        return {}
-    scores = cells.target_score.mean("strategy")
-    best, leads = _ranking(cells, scores, "n_circles")
-    enough = min([best, *leads.index[leads.outcome != "shown"]])
-    steps = ", ".join(f"{score:.2f} with {k}" for k, score in scores.mean("target").to_series().items())
-    more = " or more" if enough == cells.n_circles.max() else ""
-    return {
-        f"Draw {_circles(enough)}{more}.": f"At σ = {sigma:g} the mean score over all strategies is {steps} circles."
-    }
+def _in_words(strategy: str) -> str:
+    return _IN_WORDS.get(strategy, f"what {strategy} picks")
 
 
-def _circles(k: object) -> str:
+def _circles(k: int) -> str:
     return "1 circle" if k == 1 else f"{k} circles"

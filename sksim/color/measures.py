@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..data.errors import whole_number
 
 RECALL_AT = (1, 10, 100)
+N_MEASURES = 2 + len(RECALL_AT)  # score, reciprocal rank and each recall
 NOT_RETRIEVED = 2**30  # as many images as no collection has
 
 

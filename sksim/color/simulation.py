@@ -2,36 +2,21 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from ..data.cache import Cache, code_version, digest
+from ..data.collection import Collection
 from ..data.errors import InputError, positive, whole_number
-from ..data.jobs import run_jobs
-from ._engine.positions import standings
-from .cube import build_cube
-from .grid import N_CIRCLES, SIGMAS, THETA, check_size
-from .measures import RECALL_AT, chosen_top_k, measure, position_cap
+from .cube import DIMS, build_cube
+from .experiment import Experiment, run_experiment
+from .grid import N_CIRCLES, N_TARGETS, N_VARIATIONS, SIGMAS, THETA, check_size
+from .measures import chosen_top_k
 from .rankers import Ranker, RankerLike, as_ranker
-from .search import retrieve
 from .signatures import Signatures
-from .sketching import ErrorModel, Person, choose_targets, drawing_order, gaussian
+from .sketching import ErrorModel, Person, choose_targets, gaussian, named_error
 from .strategies import STRATEGIES, Strategy, named_strategy
-
-
-class Experiment(NamedTuple):
-    signatures: Signatures
-    strategies: list[Strategy]
-    sigmas: list[float]
-    n_circles: list[int]
-    rankers: list[Ranker]
-    error: ErrorModel
-    n_variations: int
-    top_k: int
-    theta: float
-    seed: int
 
 
 def simulate(
@@ -41,23 +26,25 @@ def simulate(
     sigmas: Iterable[float] = SIGMAS,
     n_circles: Iterable[int] = N_CIRCLES,
     rankers: Iterable[RankerLike] | Mapping[str, RankerLike] = ("minmax", "idf"),
-    n_targets: int = 500,
-    n_variations: int = 50,
+    n_targets: int = N_TARGETS,
+    n_variations: int = N_VARIATIONS,
     top_k: int | None = None,
     theta: float = THETA,
-    error: ErrorModel = gaussian,
+    error: str | ErrorModel = gaussian,
+    pixels: Collection | None = None,
     seed: int = 0,
     client: Any = None,
 ) -> xr.Dataset:
     """Simulate people who sketch a known image from memory, and score where the search puts it.
 
     The defaults are the paper's grid. No value depends on the other cells asked for, or on the number of
-    cores or workers. An interrupted call resumes where it stopped.
+    cores or workers. With built-in rankers, an interrupted call resumes where it stopped.
 
     Parameters
     ----------
     strategies, rankers
-        Names or functions, or a dict of them by label. See `sksim.color.strategies` and `.rankers`.
+        Names, functions or ``file.py:name``, or a dict of them by label. See `sksim.color.strategies` and
+        `.rankers`.
     sigmas
         The sizes of the user's error. A ranker is told the true one.
     n_circles
@@ -71,14 +58,18 @@ def simulate(
     theta
         A circle matches an image whose nearest tuple is at most this far.
     error
-        The error model; see `sksim.color.sketching`.
+        The error model: "gaussian", "people" or your own; see `sksim.color.sketching`.
+    pixels
+        The collection that the signatures come from. People then draw its photos' pixels instead of the stored
+        tuples, so that their sketches do not depend on the extractor.
     client
         A Dask client, to simulate on its workers.
 
     Returns
     -------
-    The cube: ``score``, ``mrr`` and ``recall`` over (strategy, sigma, n_circles, ranker), each with a 95%
-    interval in ``…_low`` and ``…_high``; ``target_score``; ``n_targets`` and ``mean_circles``.
+    The cube. ``target_score``, ``target_mrr`` and ``target_recall`` have each target's measures over (strategy,
+    sigma, n_circles, ranker), for `summarize` and `compare`. ``score``, ``mrr`` and ``recall`` are their means,
+    with 95% intervals in ``…_low`` and ``…_high``. ``n_targets`` and ``mean_circles`` say what was drawn.
 
     Examples
     --------
@@ -90,114 +81,58 @@ def simulate(
         raise InputError(
             f"simulate takes the result of extract_signatures, not a {type(signatures).__name__}."
         )
-    by_name = _labelled("strategies", strategies, named_strategy)
-    by_ranker = _labelled("rankers", rankers, lambda ranker: (as_ranker(ranker).name, as_ranker(ranker)))
+    if pixels is not None and pixels.names != signatures.names:
+        raise InputError("pixels must be the collection that the signatures were extracted from.")
+    by_strategy = labelled("strategies", strategies, named_strategy)
+    by_ranker = labelled("rankers", rankers, named_ranker)
+    error_name, error = named_error(error)
     experiment = Experiment(
         signatures,
-        list(by_name.values()),
-        list(_labelled("sigmas", sigmas, lambda sigma: (positive("sigma", sigma), None))),
-        list(_labelled("n_circles", n_circles, lambda k: (whole_number("n_circles", k), None))),
-        list(by_ranker.values()),
-        error,
-        whole_number("n_variations", n_variations),
-        chosen_top_k(top_k, len(signatures)),
-        positive("theta", theta, infinite=True),
-        whole_number("seed", seed, least=0),
+        people=[Person(strategy, error, pixels) for strategy in by_strategy.values()],
+        sigmas=list(labelled("sigmas", sigmas, lambda sigma: (positive("sigma", sigma), None))),
+        n_circles=list(labelled("n_circles", n_circles, lambda k: (whole_number("n_circles", k), None))),
+        rankers=list(by_ranker.values()),
+        n_variations=whole_number("n_variations", n_variations),
+        top_k=chosen_top_k(top_k, len(signatures)),
+        theta=positive("theta", theta, infinite=True),
+        seed=whole_number("seed", seed, least=0),
     )
     targets = choose_targets(len(signatures), whole_number("n_targets", n_targets), seed)
-    grid = {
-        "strategy": list(by_name),
-        "sigma": experiment.sigmas,
-        "n_circles": experiment.n_circles,
-        "ranker": list(by_ranker),
-    }
-    check_size(math.prod(map(len, grid.values())), len(targets), n_variations, experiment.top_k)
+    check_size(math.prod(experiment.shape), len(targets), n_variations, experiment.top_k)
+    records = run_experiment(experiment, targets.tolist(), client)
+
+    labels = [list(by_strategy), experiment.sigmas, experiment.n_circles, list(by_ranker)]
     parameters = {
         "n_images": len(signatures),
         "n_tuples": len(signatures.points),
         "n_targets": int(n_targets),
-        "error": getattr(error, "__name__", repr(error)),
+        "error": error_name,
+        "drawn_from": "tuples" if pixels is None else "pixels",
         "signatures": signatures.parameters,
     } | {name: getattr(experiment, name) for name in ("n_variations", "top_k", "theta", "seed")}
-    records = _run(experiment, targets.tolist(), client)
-    return build_cube(records, grid, signatures, targets, parameters)
+    grid: dict[str, Any] = dict(zip(DIMS, labels, strict=True))
+    cube = build_cube("scores", records["measures"], grid, signatures, targets, parameters)
+    drawn = xr.DataArray(records["circles"], dims=(*DIMS, "target")).isel(sigma=0, ranker=0)
+    cube["n_targets"] = drawn.count("target").isel(n_circles=0)
+    cube["mean_circles"] = drawn.sum("target") / cube.n_targets.where(cube.n_targets > 0)
+    return cube
 
 
-def _labelled(what: str, items: Any, resolve: Callable[[Any], tuple[Any, Any]]) -> dict:
+def named_ranker(ranker: RankerLike) -> tuple[str, Ranker]:
+    """(name, ranker) for anything that `as_ranker` takes."""
+    found = as_ranker(ranker)
+    return found.name, found
+
+
+def labelled(what: str, items: Any, resolve: Callable[[Any], tuple[Any, Any]]) -> dict:
+    """One item, several or a dict of them, by distinct labels. ``resolve`` gives an item's (label, value)."""
     if isinstance(items, Mapping):
         pairs = [(str(label), resolve(item)[1]) for label, item in items.items()]
+    elif np.iterable(items) and not isinstance(items, str):
+        pairs = [resolve(item) for item in items]
     else:
-        pairs = [
-            resolve(item)
-            for item in (items if np.iterable(items) and not isinstance(items, str) else [items])
-        ]
+        pairs = [resolve(items)]
     if not pairs or len(dict(pairs)) < len(pairs):
-        raise InputError(
-            f"{what} must be one or more, all with different names, not {[p[0] for p in pairs]}."
-        )
+        names = [label for label, _ in pairs]
+        raise InputError(f"{what} must be one or more, all with different names, not {names}.")
     return dict(pairs)
-
-
-def _run(experiment: Experiment, targets: list[int], client: Any) -> np.ndarray:
-    """Every target's record, stacked on a last axis. Each is checkpointed until all are there."""
-    checkpoints, stamp = Cache("checkpoints"), _stamp(experiment, targets)
-    keys = {target: f"{stamp} {target}" for target in targets}
-    stored = checkpoints.get(dict.fromkeys(keys.values(), stamp))
-    left = [target for target in targets if keys[target] not in stored]
-    for target, record in run_jobs(target_record, experiment, left, label="Simulating", client=client):
-        stored[keys[target]] = record.tobytes()
-        checkpoints.put([(keys[target], stamp, record.tobytes())])
-    checkpoints.drop(keys.values())
-    return np.stack(
-        [np.frombuffer(stored[key]).reshape(_shape(experiment)) for key in keys.values()], axis=-1
-    )
-
-
-def _stamp(experiment: Experiment, targets: list[int]) -> str:
-    """Identifies an experiment. Users' functions have no lasting identity, so they count by what they do."""
-    signatures, strategies, sigmas, _, rankers, error, _, _, theta, seed = experiment
-    samples = targets[:: len(targets) // 20 + 1]
-    orders = [
-        drawing_order(signatures, target, strategy, seed) for target in samples for strategy in strategies
-    ]
-    drawn = [
-        Person(error=error).draw(signatures[target], target, seed, sigma, 2)
-        for target in samples
-        for sigma in sigmas
-    ]
-    some = signatures.take([*samples, *range(min(len(signatures), 500))])
-    scores = [
-        retrieve(some, drawn[i][0, :4], r, sigma, theta) for i, sigma in enumerate(sigmas) for r in rankers
-    ]
-    return digest(
-        code_version(), signatures.fingerprint, experiment[2:4], experiment[6:], orders, *drawn, *scores
-    )
-
-
-def _shape(experiment: Experiment) -> tuple[int, ...]:
-    grid = experiment.strategies, experiment.sigmas, experiment.n_circles, experiment.rankers
-    return (3 + len(RECALL_AT), *(len(axis) for axis in grid))
-
-
-def target_record(experiment: Experiment, target: int) -> np.ndarray:
-    """The measures and then the circles drawn, over (strategy, σ, size, ranker). NaN where nothing is on offer."""
-    signatures, strategies, sigmas, n_circles, rankers, error, n_variations, top_k, theta, seed = experiment
-    orders = [drawing_order(signatures, target, strategy, seed) for strategy in strategies]
-    sketches = sorted({order[:k] for order in orders for k in n_circles if order})
-    record = np.full(_shape(experiment), np.nan)
-    if not sketches:
-        return record
-    circles = np.concatenate(
-        [Person(error=error).draw(signatures[target], target, seed, s, n_variations) for s in sigmas]
-    )
-    each_sigma = np.repeat(sigmas, n_variations)
-    found = standings(
-        signatures, target, circles, each_sigma, sketches, rankers, theta=theta, cap=position_cap(top_k)
-    )
-    values = measure(*found, top_k).reshape(-1, len(rankers), len(sketches), len(sigmas), n_variations)
-    means = np.ascontiguousarray(values).mean(axis=-1)
-    for i, order in enumerate(orders):
-        for j, k in enumerate(n_circles if order else []):
-            record[:-1, i, :, j] = means[:, :, sketches.index(order[:k])].swapaxes(1, 2)
-            record[-1, i, :, j] = len(order[:k])
-    return record

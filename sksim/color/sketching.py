@@ -12,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.collection import Collection
-from ..data.errors import InputError
+from ..data.errors import InputError, look_up
+from ..data.own_code import is_reference, load_object
 from .extraction import THUMBNAIL
+from .people.errors import PEOPLE
 from .signatures import Signature, Signatures
 from .strategies import Strategy, named_strategy, random
 from .thumbnail import thumbnail_points
@@ -43,6 +45,17 @@ def generator(seed: int, stream: Stream, *keys: int) -> np.random.Generator:
 def gaussian(points: np.ndarray, sigma: float, rng: np.random.Generator) -> np.ndarray:
     """The paper's error: independent N(0, σ²) on all five coordinates, not clipped."""
     return points + sigma * rng.standard_normal(points.shape)
+
+
+ERRORS: dict[str, ErrorModel] = {"gaussian": gaussian, "people": PEOPLE}
+
+
+def named_error(error: str | ErrorModel) -> tuple[str, ErrorModel]:
+    """(name, function) for a built-in error model's name, a function, or ``file.py:name``."""
+    if is_reference(error):
+        return str(error).rpartition(":")[2].strip(), load_object(str(error))
+    model = error if callable(error) else look_up("error model", error, ERRORS)
+    return "people" if model is PEOPLE else getattr(model, "__name__", repr(model)), model
 
 
 def choose_targets(n_images: int, n_targets: int, seed: int) -> np.ndarray:
@@ -110,11 +123,11 @@ def simulated_sketches(
     sigma: float = 8,
     n_circles: int = 2,
     n_variations: int = 1,
-    error: ErrorModel = gaussian,
+    error: str | ErrorModel = gaussian,
     seed: int = 0,
 ) -> np.ndarray:
     """The very sketches that `simulate` ranks for this target, in the shape (variations, circles, 5)."""
-    person = Person(named_strategy(strategy)[1], error)
+    person = Person(named_strategy(strategy)[1], named_error(error)[1])
     return person.sketches(signatures, target, sigma=sigma, n_variations=n_variations, seed=seed)[
         :, :n_circles
     ]

@@ -39,8 +39,10 @@ def provenance(kind: str, parameters: dict[str, Any], fingerprint: str) -> dict[
 
 
 def parameters_of(result: "xr.Dataset") -> dict[str, Any]:
-    """The parameters that a result was made with."""
-    return json.loads(result.attrs["parameters"])
+    """The parameters that a result was made with. Of a joined result, select one run first."""
+    return json.loads(
+        result["parameters"].item() if "parameters" in result.coords else result.attrs["parameters"]
+    )
 
 
 @contextmanager
@@ -54,6 +56,8 @@ def replacing(path: str | Path) -> Iterator[Path]:
         with open(temporary, "rb+") as file:
             os.fsync(file.fileno())
         temporary.replace(path)
+    except OSError as error:  # a full disk names no file, and the temporary one means nothing to a user
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
     finally:
         temporary.unlink(missing_ok=True)
 

@@ -4,6 +4,7 @@ import csv
 import numbers
 import re
 from collections.abc import Callable
+from itertools import groupby
 from pathlib import Path
 
 import pandas as pd
@@ -24,13 +25,16 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "−": "$-$",
     "×": r"$\times$",
     "σ": r"$\sigma$",
+    "θ": r"$\theta$",
+    "∞": r"$\infty$",
 }
 
 
 def export_table(table: pd.DataFrame, path: str | Path) -> None:
     """Write a table as CSV, Markdown or LaTeX, by the suffix of ``path``: ``.csv``, ``.md`` or ``.tex``.
 
-    A named index becomes the first columns. Only CSV keeps every digit.
+    A named index becomes the first columns. Columns with several levels, as ``table.unstack("ranker")`` makes
+    them, get grouped headers in LaTeX. Only CSV keeps every digit.
     """
     text = look_up("table format", Path(path).suffix, FORMATS)(table)
     with replacing(path) as temporary:
@@ -65,19 +69,59 @@ def to_markdown(table: pd.DataFrame) -> str:
 
 
 def to_latex(table: pd.DataFrame) -> str:
-    """A ``tabular`` with the rules of the booktabs package."""
-    rows, numeric = _cells(table, lambda text: re.sub("-(?=-)", "-{}", text.translate(str.maketrans(_LATEX))))
-    header, *body = (" & ".join(row) + r" \\" for row in rows)
-    columns = "".join("r" if is_number else "l" for is_number in numeric)
-    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
-    return "\n".join([*lines, r"\end{tabular}", ""])
+    """A ``tabular`` with the rules of the booktabs package, and a row of headers for each level of the columns."""
+    columns = _with_index(table).columns
+    (_, *body), numeric = _cells(table, _latex_text)
+    names = [list(name) if isinstance(name, tuple) else [name] for name in columns]
+    for name in names[: len(columns) - table.shape[1]]:  # the index's names go into the lowest row
+        name.reverse()
+    lines = [
+        rf"\begin{{tabular}}{{{''.join('r' if is_number else 'l' for is_number in numeric)}}}",
+        r"\toprule",
+    ]
+    for level in range(1, columns.nlevels):
+        lines += _latex_groups([name[:level] for name in names])
+    lines += [_latex_row([_latex_text(_label(name[-1])) for name in names]), r"\midrule"]
+    return "\n".join([*lines, *map(_latex_row, body), r"\bottomrule", r"\end{tabular}", ""])
+
+
+def _latex_groups(groups: list[list]) -> list[str]:
+    """A row with a heading over each run of columns that are in the same group, and the rules below them."""
+    cells, rules, first = [], [], 1
+    for group, members in groupby(groups):
+        width, heading = len(list(members)), _latex_text(_label(group[-1]))
+        cells.append(rf"\multicolumn{{{width}}}{{c}}{{{heading}}}")
+        if heading:
+            rules.append(rf"\cmidrule(lr){{{first}-{first + width - 1}}}")
+        first += width
+    return [_latex_row(cells), " ".join(rules)]
+
+
+def _latex_row(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _latex_text(text: str) -> str:
+    return re.sub("-(?=-)", "-{}", text.translate(str.maketrans(_LATEX)))
 
 
 FORMATS = {".csv": to_csv, ".md": to_markdown, ".tex": to_latex}
 
 
-def _flat(table: pd.DataFrame) -> pd.DataFrame:
+def _with_index(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(drop=isinstance(table.index, pd.RangeIndex) and table.index.name is None)
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    """The index as the first columns, and one name for each column."""
+    table = _with_index(table)
+    names = [name if isinstance(name, tuple) else [name] for name in table.columns]
+    return table.set_axis([" ".join(map(_label, name)).strip() for name in names], axis=1)
+
+
+def _label(value: object) -> str:
+    """A name or a setting, on one line. It is not rounded, as a measured value is."""
+    return f"{value:.10g}" if isinstance(value, float) else re.sub(r"[\s\x00-\x1f]+", " ", str(value))
 
 
 def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> tuple[list[list[str]], list[bool]]:
@@ -86,8 +130,11 @@ def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> tuple[list[list
     def text(cell: object) -> str:
         if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):
             return "" if pd.isna(cell) else f"{cell:.1e}" if 0 < abs(float(cell)) < 0.0005 else f"{cell:.3f}"
-        return "" if cell is None else escape(re.sub(r"[\s\x00-\x1f]+", " ", str(cell)))
+        return "" if cell is None else escape(_label(cell))
 
-    table = _flat(table)
-    rows = [table.columns, *table.itertuples(index=False)]
-    return [list(map(text, row)) for row in rows], [dtype.kind in "iuf" for dtype in table.dtypes]
+    flat = _flat(table)
+    n_levels = flat.shape[1] - table.shape[1]
+    rows = [(*map(_label, row[:n_levels]), *row[n_levels:]) for row in flat.itertuples(index=False)]
+    return [list(map(text, row)) for row in [flat.columns, *rows]], [
+        dtype.kind in "iuf" for dtype in flat.dtypes
+    ]

@@ -4,7 +4,9 @@ A published report is built from a list of what may be shown, not of what may no
 and code, and the sentences, tables and charts of `sksim.views`.
 """
 
+import ast
 import json
+import os
 import re
 from collections.abc import Iterator
 from datetime import date
@@ -13,22 +15,36 @@ from typing import Any, NamedTuple
 
 import jinja2
 import vl_convert
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from nbconvert.filters import markdown2html_mistune
 from nbformat import NotebookNode
 
 from ..data.store import versions
+from ..stats import wording
 from ..views.figures import MIME_TYPE
-from .inputs import Study
+from .cells import parsed_cell
+from .inputs import SOURCES
+from .notebooks import Executed
+from .plan import Step
 
+_NOT_LISTED = ("out", "scheduler", "title", "credit", "publish")
 _EXPOSE = "window.vegaEmbed = vegaEmbed;"
 _pages = jinja2.Environment(loader=jinja2.PackageLoader("sksim.study"), autoescape=True, trim_blocks=True)
+
+
+class Page(NamedTuple):
+    """What all pages of a run have in common."""
+
+    credit: str
+    publish: bool
 
 
 class Report(NamedTuple):
     title: str
     link: str
     findings: list[Markup]
+    values: dict[str, str]  # of the parameters that it ran with
+    is_demo: bool
     html: str
 
 
@@ -37,66 +53,91 @@ class Block(NamedTuple):
     content: Any
 
 
-def data_name(study: Study) -> str:
-    """A short name for the study's data: its folder's, never its path."""
-    source = next(iter(study.photos), None) or study.benchmark
-    return study.signatures.stem if study.signatures else source.name or "photos" if source else "demo"
-
-
-def report(notebook: NotebookNode, study: Study, *, link: str, variant: str = "") -> Report:
-    """One notebook's page."""
-    heading = re.match(r"# (.+)", notebook.cells[0].source)
-    title = (heading[1] if heading else Path(link).stem) + (f" ({variant})" if variant else "")
-    blocks = list(_blocks(notebook, study.publish))
-    script = (
-        Markup(vl_convert.javascript_bundle(_EXPOSE))
-        if any(block.kind == "chart" for block in blocks)
-        else ""
+def report(executed: Executed, step: Step, page: Page, private: list[str]) -> Report:
+    """One notebook's page. If it is published, each of the ``private`` paths stands as its last part."""
+    title = step.notebook.title + (f" ({step.variant})" if step.variant else "")
+    blocks = list(_blocks(executed.node, page.publish))
+    if page.publish:
+        blocks = [block._replace(content=_without_paths(block.content, private)) for block in blocks]
+    values = {name: value for name, value in executed.values.items() if name not in _NOT_LISTED}
+    sources = [values[name] for name in SOURCES if name in values]
+    is_demo = set(sources) == {"none"}
+    has_charts = any(block.kind == "chart" for block in blocks)
+    html = _render(
+        "report.html",
+        page,
+        title=title,
+        blocks=blocks,
+        values=values,
+        is_demo=is_demo,
+        script=Markup(vl_convert.javascript_bundle(_EXPOSE)) if has_charts else "",
+        home="../" * step.stem.count("/") + "index.html",
     )
-    home = "../" * link.count("/") + "index.html"
-    html = _render("report.html", study, title=title, blocks=blocks, script=script, home=home)
-    return Report(title, link, [block.content for block in blocks if block.kind == "finding"], html)
+    findings = [block.content for block in blocks if block.kind == "finding"]
+    return Report(title, f"{step.stem}.html", findings, values, is_demo, html)
 
 
-def index(study: Study, reports: list[Report], left_out: list[str], files: list[str]) -> str:
+def default_title(reports: list[Report]) -> str:
+    if len(reports) == 1 and not any(name in reports[0].values for name in SOURCES):
+        return reports[0].title
+    sources = {report.values.get(name, "none") for report in reports for name in SOURCES} - {"none"}
+    return f"Sketch search on {wording.listed(sorted(sources)) if sources else 'the generated demo'}"
+
+
+def index(title: str, reports: list[Report], notices: list[str], files: list[str], page: Page) -> str:
     """The page that leads with every report's findings."""
-    given = {name: _shown(getattr(study, name)) for name in sorted(study.model_fields_set)}
-    settings = {
-        name: value for name, value in given.items() if name not in ("title", "credit", "out", "scheduler")
-    }
-    title = study.title or f"Sketch search on {'the generated demo' if study.is_demo else data_name(study)}"
+    is_demo = all(report.is_demo for report in reports)
     return _render(
-        "index.html", study, title=title, reports=reports, left_out=left_out, files=files, settings=settings
+        "index.html", page, title=title, reports=reports, notices=notices, files=files, is_demo=is_demo
     )
 
 
-def _render(template: str, study: Study, **values: Any) -> str:
-    return _pages.get_template(template).render(
-        study=study, versions=versions(), today=date.today(), **values
-    )
+def _render(template: str, page: Page, **values: Any) -> str:
+    return _pages.get_template(template).render(page=page, versions=versions(), today=date.today(), **values)
 
 
-def _shown(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_shown, value))
-    return value.name if isinstance(value, Path) else f"{value:g}" if isinstance(value, float) else str(value)
+def _without_paths(content: Any, private: list[str]) -> Any:
+    if not isinstance(content, str):
+        return content
+    text = str(content)
+    names = {path: Path(path).name for path in private} | {str(Path.home()) + os.sep: "~" + os.sep}
+    for path in sorted(names, key=len, reverse=True):
+        for spelled in (str, escape) if len(Path(path).parts) > 2 else ():
+            text = text.replace(str(spelled(path)), str(escape(names[path])))
+    return type(content)(text)
 
 
 def _blocks(notebook: NotebookNode, publish: bool) -> Iterator[Block]:
     for number, cell in enumerate(notebook.cells):
         if cell.cell_type == "markdown":
-            text = re.sub(r"^# .+", "", cell.source) if number == 0 else cell.source
-            yield Block("prose", Markup(markdown2html_mistune(text)))
-        elif cell.cell_type == "code" and not (
-            publish and "injected-parameters" in cell.metadata.get("tags", [])
-        ):
+            is_first = all(earlier.cell_type != "markdown" for earlier in notebook.cells[:number])
+            yield Block(
+                "prose",
+                Markup(markdown2html_mistune(re.sub(r"^# .+", "", cell.source) if is_first else cell.source)),
+            )
+        elif cell.cell_type == "code":
             outputs = [block for output in cell.outputs if (block := _output(output, publish))]
             yield from (
                 block
                 for i, block in enumerate(outputs)
                 if block.kind != "withheld" or block not in outputs[:i]
             )
-            yield Block("code", cell.source)
+            tags = cell.metadata.get("tags", [])
+            if not (publish and "injected-parameters" in tags):
+                yield Block(
+                    "code",
+                    _without_settings(cell.source) if publish and "parameters" in tags else cell.source,
+                )
+
+
+def _without_settings(source: str) -> str:
+    """A parameters cell without its assignments, which may hold paths and addresses. The page lists the values."""
+    source = source.strip()
+    lines = source.splitlines()
+    for statement in reversed(parsed_cell(source).body):
+        if isinstance(statement, ast.Assign | ast.AnnAssign):
+            del lines[statement.lineno - 1 : statement.end_lineno]
+    return "\n".join(lines).strip()
 
 
 def _output(output: NotebookNode, publish: bool) -> Block | None:

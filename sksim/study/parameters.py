@@ -1,39 +1,51 @@
-"""Every parameter of a study, checked in one place, whether it comes from a flag, a file or a notebook."""
+"""Parsing and checking a parameter's value, whether it comes from a flag, a study file or papermill.
+
+A notebook's parameters cell says which parameters there are, and their defaults. The names in `KNOWN` have a
+meaning throughout sksim, and are checked for it. Any other is read like its default.
+"""
 
 import ast
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, ValidationInfo
 
-from ..color.grid import N_CIRCLES, SIGMAS, THETA, check_size
 from ..color.rankers import as_ranker
-from ..color.strategies import STRATEGIES, named_strategy
-from ..data.errors import InputError, look_up, unknown
-from ..data.files import existing_folder
+from ..color.sketching import named_error
+from ..color.strategies import named_strategy
+from ..data.errors import InputError
+from ..data.own_code import is_reference
 from ..edges.eoh import MAX_BINS, MAX_BLOCKS
-from ..edges.methods import COMPARED, usable_method
-from ..edges.paper import BINS, BLOCKS
+from ..edges.methods import usable_method
 
 NOTHING = ("none", "null", "~")
+COMPUTED = ...  # stands for a default that only running the notebook would tell
+_NAMES_A_FILE = re.compile(r"\.py:|\.json\b|\.npy\b")
 
 
 def _nothing_as_none(value: Any) -> Any:
     return None if isinstance(value, str) and value.strip().lower() in NOTHING else value
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> list:
     """Flags and papermill pass "[4, 8]" or "4,8" as text, and 8 as a number."""
     if isinstance(value, str):
-        return [item.strip("'\"") for item in re.split(r"[\s,;]+", value.strip(" []()")) if item]
-    return value if isinstance(value, list | tuple | range) else [value]
+        separators = r"\s*[,;]\s*" if _NAMES_A_FILE.search(value) else r"[\s,;]+"  # a path may hold spaces
+        return [item.strip("'\"") for item in re.split(separators, value.strip(" []()")) if item]
+    if isinstance(value, np.ndarray | np.generic):
+        return np.ravel(value).tolist()
+    return list(value) if isinstance(value, list | tuple | range) else [value]
 
 
-def _as_paths(value: Any) -> Any:
+def _as_paths(value: Any) -> list:
     """A path may hold commas and spaces, so text is one path."""
-    return [] if _nothing_as_none(value) is None else value if isinstance(value, list | tuple) else [value]
+    if _nothing_as_none(value) is None:
+        return []
+    return [value] if isinstance(value, str) else as_list(value)
 
 
 def _distinct(values: list) -> list:
@@ -48,140 +60,156 @@ def _digits(value: Any) -> Any:
     return value
 
 
-def _path(value: Any) -> Path:
+def _path(value: Any, info: ValidationInfo) -> Path:
     if not str(value).strip():
         raise ValueError("is empty")
-    return Path(str(value)).expanduser().resolve()
+    return (info.context / Path(str(value)).expanduser()).resolve()  # type: ignore[operator]
 
 
-def _file(path: Path) -> Path:
-    if not path.is_file():
-        raise InputError(f"There is no file '{path}'.")
-    return path
+def _existing(kind: str, exists: Callable[[Path], bool]) -> AfterValidator:
+    def check(path: Path) -> Path:
+        if not exists(path):
+            raise InputError(f"There is no {kind} '{path}'.")
+        return path
+
+    return AfterValidator(check)
+
+
+def _choice(own_name: Callable[[str], str]) -> Any:
+    """The type of a strategy, ranker, error model or method: a built-in's name, a user's file, or an object."""
+
+    def check(value: Any, info: ValidationInfo) -> Any:
+        if not isinstance(value, str):
+            return value
+        if not _NAMES_A_FILE.search(value):
+            return own_name(value)
+        files = re.split(r"(?<=\.npy)\s*\+\s*", value)  # a method's embeddings are two
+        absolute = "+".join(str(_path(file, info)) for file in files)
+        own_name(absolute)
+        return absolute
+
+    return Annotated[Any, AfterValidator(check)]
+
+
+def _several(item: Any) -> Any:
+    return Annotated[list[item], BeforeValidator(as_list), AfterValidator(_distinct), Field(min_length=1)]
+
+
+def _optional(item: Any) -> Any:
+    return Annotated[item | None, BeforeValidator(_nothing_as_none)]
 
 
 Count = Annotated[int, BeforeValidator(_digits), Field(ge=1)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Range = Annotated[float, Field(gt=0)]
 AnyPath = Annotated[Path, BeforeValidator(_path)]
-Folder = Annotated[AnyPath, AfterValidator(existing_folder)]
-File = Annotated[AnyPath, AfterValidator(_file)]
-Optional = BeforeValidator(_nothing_as_none)
-Listed = (BeforeValidator(_as_list), AfterValidator(_distinct), Field(min_length=1))
+Folder = Annotated[AnyPath, _existing("folder", Path.is_dir)]
+File = Annotated[AnyPath, _existing("file", Path.is_file)]
 
-NOTEBOOKS = {
-    "color": "01_color_sketches",
-    "edges": "02_edge_histograms",
-    "methods": "03_edge_methods",
-    "people": "04_people",
-    "parameters": "05_parameters",
-    "time": "06_time_ordered",
+DATA = {
+    "photos": Annotated[
+        list[Annotated[AnyPath, _existing("folder", Path.exists)]], BeforeValidator(_as_paths)
+    ],
+    "benchmark": _optional(Folder),
+    "signatures": _optional(File),
+    "sketches": Annotated[list[_optional(Folder)], BeforeValidator(_as_paths)],  # type: ignore[misc]
+    "people": _optional(File),
+}
+RUN = {
+    "studies": _several(str),
+    "notebooks": _optional(Folder),
+    "out": _optional(AnyPath),
+    "title": str,
+    "credit": str,
+    "publish": bool,
+    "scheduler": _optional(str),
+}
+KNOWN: dict[str, Any] = {
+    **DATA,
+    **RUN,
+    **dict.fromkeys(["every", "position_weight", "merge_distance", "window"], Positive),
+    **dict.fromkeys(["sigmas", "merge_distances", "position_weights"], _several(Positive)),
+    **dict.fromkeys(["n_circles", "n_sketches"], _several(Count)),
+    **dict.fromkeys(["n_targets", "n_variations"], Count),
+    "keyframe_folders": bool,
+    "seed": Annotated[int, BeforeValidator(_digits), Field(ge=0)],
+    "top_k": _optional(Annotated[Count, Field(ge=2)]),
+    "theta": Range,
+    "thetas": _several(Range),
+    "strategies": _several(_choice(lambda strategy: named_strategy(strategy)[0])),
+    "rankers": _several(_choice(lambda ranker: as_ranker(ranker).name)),
+    "strategy": _choice(lambda strategy: named_strategy(strategy)[0]),
+    "ranker": _choice(lambda ranker: as_ranker(ranker).name),
+    "error": _choice(lambda error: named_error(error)[0]),
+    "methods": _several(_choice(usable_method)),
+    "blocks": _several(Annotated[Count, Field(le=MAX_BLOCKS)]),
+    "bins": _several(Annotated[Count, Field(le=MAX_BINS)]),
 }
 
 
-def _study(name: str) -> str:
-    return look_up("study", name, {key: key for key in NOTEBOOKS})
+def checked(name: str, value: Any, folder: Path = Path()) -> Any:
+    """The value of a parameter in `KNOWN`, with its paths taken from ``folder``. A dict has labels of its own."""
+    if isinstance(value, Mapping):
+        return value
+    return _validated(name, KNOWN[name], value, folder)
 
 
-class Parameters(BaseModel, frozen=True):
-    """See docs/running.md."""
-
-    # What to read
-    photos: Annotated[list[Folder], BeforeValidator(_as_paths)] = []
-    benchmark: Annotated[Folder | None, Optional] = None
-    sketches: Annotated[list[Annotated[Folder | None, Optional]], BeforeValidator(_as_paths)] = []
-    signatures: Annotated[File | None, Optional] = None
-    people: Annotated[File | None, Optional] = None
-    every: Positive = 1.0
-    keyframe_folders: bool = False
-
-    # What to run and write
-    studies: Annotated[list[Annotated[str, AfterValidator(_study)]], *Listed] = ["color", "edges", "methods"]
-    notebooks: Annotated[Folder | None, Optional] = None
-    out: Annotated[AnyPath | None, Optional] = None
-    title: str = ""
-    credit: str = ""
-    publish: bool = False
-    scheduler: Annotated[str | None, Optional] = None
-    seed: Annotated[int, BeforeValidator(_digits), Field(ge=0)] = 0
-
-    # Colour sketches
-    position_weight: Positive = 0.3
-    merge_distance: Positive = 18.0
-    strategies: Annotated[list[Annotated[str, AfterValidator(lambda s: named_strategy(s)[0])]], *Listed] = (
-        list(STRATEGIES)
-    )
-    sigmas: Annotated[list[Positive], *Listed] = list(SIGMAS)
-    n_circles: Annotated[list[Count], *Listed] = list(N_CIRCLES)
-    rankers: Annotated[list[Annotated[str, AfterValidator(lambda r: as_ranker(r).name)]], *Listed] = [
-        "minmax",
-        "idf",
-    ]
-    n_targets: Count = 500
-    n_variations: Count = 50
-    top_k: Annotated[Annotated[Count, Field(ge=2)] | None, Optional] = None
-    theta: Annotated[float, Field(gt=0)] = THETA
-
-    # The parameter batch, and time-ordered sketches
-    thetas: Annotated[list[Annotated[float, Field(gt=0)]], *Listed] = [THETA, 2 * THETA]
-    merge_distances: Annotated[list[Positive], *Listed] = [18.0, 27.0]
-    position_weights: Annotated[list[Positive], *Listed] = [0.3]
-    window: Positive = 5.0
-    n_sketches: Annotated[list[Count], *Listed] = [1, 2, 3]
-    target_videos: str = "*"
-
-    # Edge sketches
-    blocks: Annotated[list[Annotated[Count, Field(le=MAX_BLOCKS)]], *Listed] = list(BLOCKS)
-    bins: Annotated[list[Annotated[Count, Field(le=MAX_BINS)]], *Listed] = list(BINS)
-    methods: Annotated[list[Annotated[str, AfterValidator(usable_method)]], *Listed] = list(COMPARED)
-    tuned_classes: Annotated[list[int | str], BeforeValidator(_as_list)] = []
-    trec: bool = False
-
-    def check_cube(self, n_images: int) -> None:
-        """Refuse a cube that would be too large on a collection of this size."""
-        cells = len(self.strategies) * len(self.sigmas) * len(self.n_circles) * len(self.rankers)
-        check_size(cells, min(self.n_targets, n_images), self.n_variations, self.top_k or 0)
-
-    def model_post_init(self, _: Any) -> None:
-        self.check_cube(1)
-        if any(self.sketches) and not self.benchmark:
-            raise InputError(
-                "sketches need a benchmark, whose classes say which photos each sketch should find."
-            )
+def parsed(name: str, value: Any, default: Any = COMPUTED, folder: Path = Path()) -> Any:
+    """A value that may have come as text, for a notebook in which the parameter has this default."""
+    if _has_known_meaning(name, default):
+        return checked(name, value, folder)
+    if isinstance(default, list | tuple):
+        items = as_list(value)
+        return [_like(name, item, default[0] if default else None, folder) for item in items]
+    return _like(name, value, default, folder)
 
 
-def checked(values: Mapping[str, Any]) -> Parameters:
-    """Parse and check parameters by name."""
+def _has_known_meaning(name: str, default: Any) -> bool:
+    """Not so for ``window = "hann"`` or ``bins = 10``, by which a notebook means something of its own."""
+    if name not in KNOWN or name in DATA or name in RUN or default is COMPUTED:
+        return name in KNOWN
     try:
-        return Parameters.model_validate(by_name(values))
+        return not (isinstance(checked(name, default), list) and isinstance(default, int | float))
+    except InputError:
+        return False
+
+
+def _like(name: str, value: Any, default: Any, folder: Path) -> Any:
+    if isinstance(value, list):
+        return [_like(name, item, default, folder) for item in value]
+    if isinstance(default, bool):
+        return _validated(name, bool, value, folder)
+    if isinstance(default, int | float):
+        number = _validated(name, float, value, folder)
+        return int(value) if isinstance(default, int) and re.fullmatch(r"[-+]?\d+", str(value)) else number
+    if not isinstance(default, str) and isinstance(value, str):
+        value = _literal(value)
+    elif isinstance(default, str) and isinstance(value, int | float):
+        value = str(value)
+    if isinstance(value, str) and folder != Path() and re.search(r"[^./].*[./]|/.", value):
+        file = value.rpartition(":")[0] if is_reference(value) else value
+        if os.path.exists(folder / file):
+            return str((folder / value).resolve())
+    return value
+
+
+def _literal(text: str) -> Any:
+    words = dict.fromkeys(NOTHING) | {"true": True, "false": False, "inf": float("inf")}
+    try:
+        value = words[text.lower()] if text.lower() in words else ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _validated(name: str, kind: Any, value: Any, folder: Path) -> Any:
+    try:
+        return TypeAdapter(kind).validate_python(value, context=folder)
     except ValidationError as failure:
         error = failure.errors()[0]
-        cause = error.get("ctx", {}).get("error")
-        if isinstance(cause, InputError):
-            raise InputError(f"{error['loc'][0]}: {cause}" if error["loc"] else cause) from None
-        problem = re.sub(r"^(Input|Value error,|Value|List) ", "", error["msg"]).partition(
-            " after validation"
-        )[0]
-        raise InputError(f"{error['loc'][0]} {problem}, but it is {error['input']!r}.") from None
-
-
-def by_name(values: Mapping[str, Any]) -> dict[str, Any]:
-    """The values under the parameters' own names, which may be given in any case and with hyphens."""
-    names = {name: name for name in Parameters.model_fields}
-    return {
-        look_up("parameter", re.sub(r"[- ]", "_", str(key).strip()), names): value
-        for key, value in values.items()
-    }
-
-
-def from_notebook(namespace: Mapping[str, Any]) -> Parameters:
-    """The parameters among a notebook's variables. A name that papermill was given must be one of them."""
-    for cell in namespace.get("_ih", []):
-        if cell.startswith("# Parameters\n"):  # the cell that papermill adds
-            for node in ast.walk(ast.parse(cell)):
-                if (
-                    isinstance(node, ast.Name)
-                    and isinstance(node.ctx, ast.Store)
-                    and node.id not in Parameters.model_fields
-                ):
-                    raise unknown("parameter", node.id, Parameters.model_fields)
-    return checked({name: namespace[name] for name in Parameters.model_fields if name in namespace})
+        if isinstance(cause := error.get("ctx", {}).get("error"), InputError):
+            raise InputError(f"{name}: {cause}") from None
+        problem = re.sub(
+            r"^(Input|Value error,|Value|List) | after validation.*|, unable to.*", "", error["msg"]
+        )
+        raise InputError(f"{name} {problem}, but it is {error['input']!r}.") from None

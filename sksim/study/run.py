@@ -1,145 +1,144 @@
-"""A whole run: check the input, execute each study's notebook, and write the reports."""
+"""A whole run: check the input, execute each step, join a batch's results, and write the reports."""
 
+import math
 import sys
-from collections.abc import Mapping
+from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import nbformat
 
+from ..color.grid import check_size
+from ..data import store
+from ..data.cache import digest
 from ..data.errors import InputError
 from ..data.sketch_log import read_rows
 from ..edges.sketch import read_queries
+from ..stats import join
 from . import export
-from .execution import SHIPPED, execute
-from .inputs import Study
-from .output import drafting, is_published
-from .parameters import NOTEBOOKS, checked
+from .inputs import Study, plain
+from .notebooks import execute
+from .output import Draft, drafting, read_record
+from .parameters import DATA
+from .plan import Given, Plan, Step, make_plan
 
-_ON_BENCHMARK = ("edges", "methods")
-_RESULTS = {
-    "color": ["scores.nc"],
-    "edges": ["map.nc"],
-    "people": ["replay.nc"],
-    "parameters": ["parameters.nc"],
-    "time": ["sequences.nc"],
-}
+_CUBE = ("strategies", "sigmas", "n_circles", "rankers")
 
 
-class Step(NamedTuple):
-    """One execution of one notebook."""
+def run_study(given: Sequence[Given], notebooks: Sequence[Path] = ()) -> Path:
+    """Run these notebooks, or else the studies that ``given`` names, and return the path of the index page."""
+    plan = make_plan(given, notebooks)
+    publish, studies = plan.options.get("publish", False), [Study(step.known_values) for step in plan.steps]
+    name, source = _data_name(studies[0]), _source(studies)
+    out = plan.options.get("out") or _default_folder(
+        "-".join([name, *(n.stem for n in notebooks[:1])]), source, publish
+    )
+    _check_input(plan, studies, out)
 
-    study: str
-    notebook: Path
-    folder: str = ""  # below the output folder
-    sketches: Path | None = None
-
-    @property
-    def stem(self) -> str:
-        return Path(self.folder, self.notebook.stem).as_posix()
-
-
-def run_study(values: Mapping[str, Any]) -> Path:
-    """Run the studies with these parameters, and return the path of the index page."""
-    study = Study.of(checked(values))
-    steps, left_out = _plan(study)
-    out = _output_folder(study)
-    _check_input(study, steps, out)
-    suffixes = [".html"] if study.publish else [".html", ".ipynb"]
-    expected = [step.stem + suffix for step in steps for suffix in suffixes]
-    expected += [
-        Path(step.folder, name).as_posix() for step in steps for name in _RESULTS.get(step.study, [])
-    ]
-    given = {name: plain(getattr(study, name)) for name in sorted(study.model_fields_set)}
-    with drafting(out, ["index.html", *expected], published=study.publish) as draft:
+    page = export.Page(plan.options.get("credit", ""), publish)
+    with drafting(out, [step.stem for step in plan.steps], source=source, publish=publish) as draft:
         reports = []
-        for number, step in enumerate(steps, 1):
-            print(f"[{number}/{len(steps)}] {step.stem}", file=sys.stderr)
-            (draft / step.folder).mkdir(exist_ok=True)
-            notebook = execute(
-                step.notebook, given | plain({"out": draft / step.folder, "sketches": step.sketches})
-            )
-            variant = _variant(study, step)
-            report = export.report(notebook, study, link=f"{step.stem}.html", variant=variant)
-            (draft / report.link).write_text(report.html, "utf-8")
-            if not study.publish:  # an executed notebook holds pictures and paths
-                nbformat.write(_without_out(notebook), draft / f"{step.stem}.ipynb")
-            reports.append(report)
-        files = sorted(
-            path.relative_to(draft).as_posix() for path in draft.rglob("*.*") if path.suffix != ".html"
-        )
-        (draft / "index.html").write_text(export.index(study, reports, left_out, files), "utf-8")
+        for number, step in enumerate(plan.steps, 1):
+            print(f"[{number}/{len(plan.steps)}] {step.stem}", file=sys.stderr)
+            reports.append(_run_step(step, draft, page))
+        notices = plan.notices + _join_batches(plan.steps, draft)
+        files = sorted(name for name in draft.owners if not name.endswith(".html"))
+        title = plan.options.get("title") or export.default_title(reports)
+        draft.write("index.html", export.index(title, reports, notices, files, page), owner="")
     return out / "index.html"
 
 
-def _plan(study: Study) -> tuple[list[Step], list[str]]:
-    """The steps, and a sentence for what cannot be run."""
-    steps, left_out = [], []
-    brought_in = ["people"] if study.people and "studies" not in study.model_fields_set else []
-    for name in [*study.studies, *brought_in]:
-        notebook = (study.notebooks or SHIPPED) / f"{NOTEBOOKS[name]}.ipynb"
-        if name not in _ON_BENCHMARK:
-            steps.append(Step(name, notebook))
-        elif study.benchmark or study.is_demo:
-            sets = study.sketches or [None]
-            folders = [
-                "",
-                *(f"sketches-{i}-{path.name if path else 'own'}" for i, path in enumerate(sets[1:], 2)),
-            ]
-            steps += [Step(name, notebook, folder, path) for folder, path in zip(folders, sets, strict=True)]
-        else:
-            left_out = [
-                "The edge-sketch study was left out, because it needs sketches, and classes that say which photos "
-                "each should find. Give them with --benchmark."
-            ]
-    if not steps:
-        raise InputError(left_out[0])
-    if missing := [step.notebook for step in steps if not step.notebook.is_file()]:
-        raise InputError(f"There is no {missing[0]}. `sksim init` copies the notebooks.")
-    return steps, left_out
+def _run_step(step: Step, draft: Draft, page: export.Page) -> export.Report:
+    with draft.results_of(step.stem) as folder:
+        values = {name: plain(value) for name, value in step.values.items()}
+        executed = execute(step.notebook, values | {"out": str(folder)})
+    private = [*executed.paths, str(folder), str(step.notebook.path.resolve())]
+    report = export.report(executed, step, page, private)
+    draft.write(report.link, report.html, owner=step.stem)
+    if page.publish:
+        draft.refuse_paths(private)
+    else:  # an executed notebook holds pictures and paths
+        draft.write(f"{step.stem}.ipynb", nbformat.writes(_without_out(executed.node)), owner=step.stem)
+    return report
 
 
-def _variant(study: Study, step: Step) -> str:
-    if step.study not in _ON_BENCHMARK or not any(study.sketches):
-        return ""
-    return f"sketches from {step.sketches.name}" if step.sketches else "the benchmark's own sketches"
+def _join_batches(steps: list[Step], draft: Draft) -> list[str]:
+    """Join the results of the same name from a notebook's runs. Give a sentence for those that cannot be."""
+    batches: dict[tuple[Path, Path, str], dict[tuple, Path]] = {}
+    first_step = {}
+    for step in steps:
+        for name, owner in draft.owners.items():
+            if step.setting and owner == step.stem and name.endswith(".nc"):
+                key = (step.notebook.path, step.home, Path(name).relative_to(step.folder).as_posix())
+                batches.setdefault(key, {})[tuple(step.setting.values())] = draft.folder / name
+                first_step.setdefault(key, step)
+    notices = []
+    for key, files in batches.items():
+        step, name = first_step[key], key[-1]
+        try:
+            results = {setting: store.load(file) for setting, file in files.items()}
+            taken = next(iter(results.values())).variables
+            joined = join(results, [f"{dim}_given" if dim in taken else dim for dim in step.setting])
+            with draft.results_of(
+                (step.home / step.notebook.path.stem).as_posix(), owner=step.stem
+            ) as folder:
+                store.save(joined, folder / name)
+        except (ValueError, TypeError):
+            notices.append(f"The runs' files {name} could not be joined. Each is in its run's folder.")
+    return notices
 
 
-def _output_folder(study: Study) -> Path:
-    if study.out:
-        return study.out
-    out = Path("reports", export.data_name(study)).resolve()
-    return out.with_name(f"{out.name}-local") if is_published(out) and not study.publish else out
+def _data_name(study: Study) -> str:
+    """A short name for the study's data: its folder's, never its path."""
+    if study.signatures:
+        return study.signatures.stem
+    source = next(iter(study.photos), study.benchmark)
+    return (source.name or "photos") if source else "demo"
 
 
-def _check_input(study: Study, steps: list[Step], out: Path) -> None:
+def _source(studies: list[Study]) -> str:
+    """Tells runs on different data apart, without showing where the data lie."""
+    paths = {repr(plain(getattr(study, name))) for study in studies for name in DATA if getattr(study, name)}
+    return digest(sorted(paths)) if paths else ""
+
+
+def _default_folder(name: str, source: str, publish: bool) -> Path:
+    """``reports/<name>``, or a folder beside it where that has results of other data or is for sharing."""
+    if read_record(Path("reports", name)).published and not publish:
+        name += "-local"
+    for number in count(1):
+        out = Path("reports", name if number == 1 else f"{name}-{number}").resolve()
+        record = read_record(out)
+        if not record.files or (record.source == source and (publish or not record.published)):
+            break
+    return out
+
+
+def _check_input(plan: Plan, studies: list[Study], out: Path) -> None:
     """Raise what can be known before any notebook runs."""
-    collections = [study.collection] if study.photos else []
-    for sketches in {step.sketches for step in steps} if study.benchmark else []:
-        bench = Study.of(study.model_copy(update={"sketches": [sketches]})).bench
-        collections.append(bench.photos)
-        if any(step.study in _ON_BENCHMARK for step in steps):
-            read_queries(bench)
-    if collections:
-        study.check_cube(len(collections[0].files))
-    for folder in [*(path for each in collections for path in each.folders), *filter(None, study.sketches)]:
-        if out.is_relative_to(folder):
-            raise InputError(
-                f"sksim never writes into a collection, and {out} lies in {folder}. Choose another --out."
-            )
-    if study.people:
-        read_rows(study.people)
-    if study.client:
-        study.client.close()
-
-
-def plain(value: Any) -> Any:
-    """The value with paths as text, for papermill to write into a cell."""
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [plain(item) for item in value]
-    return str(value) if isinstance(value, Path) else value
+    for step, study in zip(plan.steps, studies, strict=True):
+        if step.known_values.keys() >= {*_CUBE, "n_variations"}:
+            cells = math.prod(len(getattr(study, name)) for name in _CUBE)
+            check_size(cells, 1, study.n_variations, step.known_values.get("top_k") or 0)
+    for study in {repr(study.pick(*DATA)): study for study in studies}.values():
+        collections = [study.collection] if study.photos else []
+        if study.benchmark:
+            collections.append(study.bench.photos)
+        for folder in [
+            *(path for each in collections for path in each.folders),
+            *filter(None, study.sketches),
+        ]:
+            if out.is_relative_to(folder):
+                raise InputError(
+                    f"sksim never writes into a collection, and {out} lies in {folder}. Choose another --out."
+                )
+        if study.people:
+            read_rows(study.people)
+    for study in {repr(study.pick(*DATA)): study for study in studies if "sketches" in study}.values():
+        if study.benchmark:
+            read_queries(study.bench)
+    if client := Study({"scheduler": plan.options.get("scheduler")}).client:
+        client.close()
 
 
 def _without_out(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:

@@ -1,42 +1,10 @@
 """Verdicts and advice on made-up cubes whose truth is known."""
 
 import color_reference as reference
-import numpy as np
 import pytest
+from planted_cubes import as_in_the_paper, cube_of
 
 import sksim
-from sksim.color.cube import build_cube
-from sksim.color.strategies import STRATEGIES
-
-GRID = {
-    "strategy": list(STRATEGIES),
-    "sigma": [1.0, 2.0, 4.0, 8.0, 16.0],
-    "n_circles": [1, 2, 3, 4],
-    "ranker": ["minmax", "idf"],
-}
-
-
-def as_in_the_paper(strategy, sigma, k, ranker):
-    score = {1: 0.7, 2: 0.6, 4: 0.4, 8: 0.25, 16: 0.1}[sigma] + 0.05 * (k - 1)
-    score += 0.1 * (k > 1 and sigma == 8) + 0.02 * (k > 1 and ranker == "idf")
-    score += {"Center": 0.04, "Dominant": -0.04, "CenSat": 0.06 * (sigma == 16)}.get(strategy, 0)
-    return score + (strategy == "Saturated") * (sigma >= 8) * (0.03 - 0.02 * (k - 1))
-
-
-def cube_of(truth, noise=0.01):
-    rng = np.random.default_rng(0)
-    shape = tuple(map(len, GRID.values()))
-    means = np.reshape(
-        [truth(*(axis[i] for axis, i in zip(GRID.values(), at, strict=True))) for at in np.ndindex(shape)],
-        shape,
-    )
-    difficulty = rng.uniform(0, 0.1, 80)  # far above the effects, so that only paired tests find them
-    scores = means[..., None] + difficulty + rng.normal(0, noise, (*shape[:3], 1, 80))
-    scores[:, :, 1:] += rng.normal(0, noise, scores[:, :, 1:].shape)
-    parameters = {"top_k": 1000, "seed": 0, "n_images": 80}
-    return build_cube(
-        np.stack([scores] * 6), GRID, reference.random_signatures(80), np.arange(80), parameters
-    )
 
 
 def verdicts(cube):
@@ -81,8 +49,22 @@ def test_the_guide_follows_the_cube():
         "Draw 4 circles or more.",
         "With 4 circles, draw any colours in the middle.",
         "With 1 circle, draw any colours in the middle.",
-        "Rank with idf.",
     ]
-    flat = " ".join(sksim.drawing_guide(cube_of(lambda *cell: 0.5)))
-    assert "what you remember best" in flat
-    assert "will do" in flat
+    assert "what you remember best" in " ".join(sksim.drawing_guide(cube_of(lambda *cell: 0.5)))
+
+
+def test_the_guide_for_signatures_goes_by_peoples_error_and_the_searchs_ranker():
+    guide = sksim.drawing_guide(reference.random_signatures(40))
+    assert len(guide) == 3
+    assert all("errors that real people make and the ranker calibrated" in text for text in guide.values())
+
+
+def test_a_verdict_names_the_ranker_that_was_judged():
+    cube = cube_of(as_in_the_paper)
+    assert set(sksim.judge_claims(cube, ranker="IDF").verdicts.verdict) == {"holds"}
+    renamed = cube.assign_coords(ranker=["minmax", "cauchy"])
+    judged = sksim.judge_claims(renamed, ranker="cauchy").verdicts
+    assert judged.statement[5] == "cauchy beats minmax" and "idf" not in judged.to_string()
+    assert set(sksim.judge_claims(renamed).verdicts.evidence) == {"The cube has no cell with ranker = idf."}
+    with pytest.raises(sksim.InputError, match="Did you mean 'cauchy'"):
+        sksim.judge_claims(renamed, ranker="couchy")

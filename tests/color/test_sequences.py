@@ -74,14 +74,23 @@ def test_order_and_window_decide():
 def test_one_sketch_is_the_plain_simulation_and_a_second_helps():
     shows = as_slide_shows(reference.random_signatures(200))
     how = {"sigmas": [20], "n_variations": 2, "n_targets": 200}
-    cube = sksim.simulate_sequences(shows, n_sketches=[1, 2], **how).squeeze()
-    plain = sksim.simulate(shows, strategies=["Random"], rankers=["idf"], n_circles=[2, 4], **how).squeeze()
+    alone = sksim.simulate_sequences(shows, n_sketches=[1], **how).squeeze()
+    plain = sksim.simulate(shows, strategies=["Random"], rankers=["idf"], n_circles=[2], **how).squeeze()
+    np.testing.assert_allclose(alone.target_score, [plain.target_score] * 2, atol=0.02)
+    cube = sksim.simulate_sequences(shows, n_sketches=[1, 2], **how).squeeze().sel(layout="in order")
     assert cube.sizes["target"] == 180  # nothing follows the last frame of a video
-    same = plain.target_score.sel(target=cube.target).values
-    assert cube.target_score.sel(layout="all in the first").values == pytest.approx(same)
-    in_order = cube.sel(layout="in order")
-    assert in_order.target_score.values[0] == pytest.approx(same[0])
-    assert in_order.score[1] > in_order.score[0] + 0.05
+    assert cube.score[1] > cube.score[0] + 0.05
+
+
+def test_a_second_sketch_that_says_nothing_gains_nothing_among_photos():
+    """Twenty videos go on with the very same frame."""
+    plain = reference.random_signatures(400).take([*range(380), *[399] * 20])
+    names = [""] * 360 + [f"video {i}" for i in range(20)] * 2
+    times = [np.nan] * 360 + [0] * 20 + [1] * 20
+    mixed = sksim.Signatures(plain.points, plain.weights, plain.offsets, videos=names, times=times)
+    cube = sksim.simulate_sequences(mixed, n_sketches=[1, 2], sigmas=[16], top_k=40).sel(layout="in order")
+    one, two = cube.score.values.ravel()
+    assert two == pytest.approx(one, abs=1e-9)
 
 
 def test_refusals():

@@ -6,7 +6,7 @@ import pytest
 import xarray as xr
 
 import sksim
-from sksim.color import measures
+from sksim.color import experiment, measures
 from sksim.data import jobs
 
 GRID = {
@@ -129,3 +129,64 @@ def test_a_saved_cube_comes_back_whole_with_its_provenance(signatures, cube, tmp
 def test_bad_input_is_named(signatures, options, message):
     with pytest.raises(sksim.InputError, match=message):
         sksim.simulate(signatures, **options)
+
+
+def test_the_keyframes_of_a_video_count_as_one():
+    plain = reference.random_signatures(60)
+    videos = ["", "", *np.repeat(list("abcdef"), 10)[2:]]
+    sources = [0, 2, *range(2, 60)]  # the second photo is a crop of a keyframe
+    frames = sksim.Signatures(plain.points, plain.weights, plain.offsets, sources=sources, videos=videos)
+    cube = sksim.simulate(frames, strategies=["Random"], sigmas=[30], n_circles=[1], n_variations=3)
+    assert np.unique(cube.target_source, return_counts=True)[1].tolist() == [1, 9, 10, 10, 10, 10, 10]
+    np.testing.assert_array_equal(cube.score_low.values.ravel(), sksim.summarize(cube.target_score).low)
+
+
+def test_sketches_of_pixels_are_the_same_for_any_extractor(small_demo):
+    photos, seen = sksim.open_collection(small_demo / "photos" / "star"), []
+
+    def looks(points, weights, shuffled):
+        seen.append(points)
+        return shuffled
+
+    for merge_distance in (18, 40):
+        images = sksim.extract_signatures(photos, merge_distance=merge_distance)
+        cube = sksim.simulate(images, strategies=[looks], sigmas=[1], n_targets=1, top_k=10, pixels=photos)
+    np.testing.assert_array_equal(*seen)
+    assert cube.score.max() > cube.chance
+
+
+def interrupted(monkeypatch, signatures, **options):
+    """Simulate, but leave every checkpoint behind, as an interrupt at the very end would."""
+    with monkeypatch.context() as patch:
+        patch.setattr(experiment.Cache, "drop", lambda *_: None)
+        return sksim.simulate(signatures, **options)
+
+
+@pytest.mark.parametrize("edited", ["strategies", "error", "rankers"])
+def test_an_edit_that_shows_on_few_targets_is_not_mixed_with_checkpoints(signatures, monkeypatch, edited):
+    def version(edit):
+        def strategy(points, weights, shuffled):
+            return shuffled[::-1] if edit and len(points) == 7 else shuffled
+
+        def error(points, sigma, rng):
+            return points + rng.normal(0, sigma, points.shape) * (3 if edit and points.shape[1] == 7 else 1)
+
+        def scorer(circles, signatures):
+            return reference.scores(signatures, circles, reference.idf, 16, 40) * (-1 if edit else 1)
+
+        own = {"strategies": [strategy], "error": error, "rankers": [scorer]}
+        return {"strategies": ["Random"], "sigmas": [16], "n_circles": [1], "n_variations": 2} | {
+            edited: own[edited],
+            "n_targets": 100,
+        }
+
+    fresh = sksim.simulate(signatures, **version(True))
+    assert not interrupted(monkeypatch, signatures, **version(False)).equals(fresh)
+    xr.testing.assert_identical(sksim.simulate(signatures, **version(True)), fresh)
+
+
+def test_own_strategies_resume(signatures, monkeypatch):
+    options = {"strategies": [lambda points, weights, shuffled: shuffled[::-1]], "n_targets": 5}
+    first = interrupted(monkeypatch, signatures, **options)
+    monkeypatch.setattr(experiment, "target_record", None)
+    xr.testing.assert_identical(sksim.simulate(signatures, **options), first)

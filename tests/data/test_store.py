@@ -20,7 +20,10 @@ def test_files_of_format_1_open_whole():
     assert (signatures.videos[2], signatures.times[2]) == ("clip.mp4", 1)
     assert cube.fingerprint == signatures.fingerprint
     grid = {"strategies": ["Random", "Center"], "sigmas": [4, 16], "n_circles": [1, 2]}
-    xr.testing.assert_allclose(cube, sksim.simulate(signatures, n_variations=20, top_k=3, **grid), atol=1e-3)
+    again = sksim.simulate(signatures, n_variations=20, top_k=3, **grid)
+    for name in ("target_score", "score", "mrr", "recall", "n_targets", "mean_circles"):
+        xr.testing.assert_allclose(cube[name], again[name], atol=1e-12)
+    assert sksim.summarize(cube.target_score).equals(sksim.summarize(again.target_score))
 
 
 def test_labels_are_not_cut_when_a_loaded_result_grows(tmp_path):

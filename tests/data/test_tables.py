@@ -57,6 +57,19 @@ def test_latex_escapes_commands_and_keeps_small_numbers():
     ]
 
 
+def test_columns_with_levels_get_grouped_headers():
+    index = pd.MultiIndex.from_product([["Bor&Cen"], [0.5, 16.0]], names=["strategy", "σ"])
+    table = pd.DataFrame({"mean": [0.9, 0.2], "n": [7, 8]}, index).unstack("σ")
+    assert to_latex(table).splitlines()[2:-2] == [
+        r"\multicolumn{1}{c}{} & \multicolumn{2}{c}{mean} & \multicolumn{2}{c}{n} \\",
+        r"\cmidrule(lr){2-3} \cmidrule(lr){4-5}",
+        r"strategy & 0.5 & 16 & 0.5 & 16 \\",
+        r"\midrule",
+        r"Bor\&Cen & 0.900 & 0.200 & 7 & 8 \\",
+    ]
+    assert to_markdown(table).startswith("| strategy | mean 0.5 | mean 16 | n 0.5 | n 16 |")
+
+
 def test_an_unknown_format_is_refused(table, tmp_path):
     with pytest.raises(InputError, match=r"\.csv, \.md, \.tex"):
         export_table(table, tmp_path / "t.xlsx")

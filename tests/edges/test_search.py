@@ -69,7 +69,9 @@ def test_ink_of_any_colour_counts(polygon):
 
 
 def test_best_beats_the_baselines(bench):
-    maps = {method: float(sksim.evaluate(bench, method)["map"]) for method in ("chance", "eoh", "hog", "best")}
+    maps = {
+        method: float(sksim.evaluate(bench, method)["map"]) for method in ("chance", "eoh", "hog", "best")
+    }
     assert 2 * maps["chance"] < min(maps["eoh"], maps["hog"])
     assert max(maps["eoh"], maps["hog"]) + 0.05 < maps["best"]
 

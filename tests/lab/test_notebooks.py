@@ -6,7 +6,7 @@ from papermill.iorw import load_notebook_node
 from papermill.parameterize import parameterize_notebook
 from playwright.sync_api import expect
 
-from sksim.study.execution import SHIPPED
+from sksim.study.notebooks import SHIPPED
 from sksim.views.figures import MIME_TYPE
 
 SMALL = {"n_targets": 12, "n_variations": 2, "blocks": [4, 8], "bins": [4, 8], "merge_distances": [18]}

@@ -1,22 +1,94 @@
-import nbformat
+import numpy as np
 import pytest
 
 import sksim
-from sksim.study.execution import SHIPPED
-from sksim.study.parameters import Parameters, checked
-from sksim.study.study_file import read_study
+from sksim.study.arguments import from_command, read_study
+from sksim.study.cells import assignments, shown
+from sksim.study.parameters import COMPUTED, parsed
+from sksim.study.plan import Given, make_plan
 
 
-@pytest.mark.parametrize("text", ["[4,8]", "[4, 8]", "4,8", "4 8", "4; 8", "(4.0, 8.0)", ["4", "8"], (4, 8)])
+def checked(values):
+    """What the colour study gets, for a dict or a study file's entries."""
+    plan = make_plan([Given(*pair) for pair in values.items()] if isinstance(values, dict) else values)
+    return plan.steps[0].values | plan.options
+
+
+@pytest.mark.parametrize(
+    "text", ["[4,8]", "[4, 8]", "4,8", "4 8", "4; 8", "(4.0, 8.0)", ["4", "8"], (4, 8), np.array([4, 8])]
+)
 def test_lists_as_flags_and_papermill_pass_them(text):
-    assert checked({"sigmas": text}).sigmas == [4, 8]
+    assert parsed("sigmas", text) == [4, 8]
 
 
-def test_more_targets_than_images_count_as_the_whole_collection():
-    many = checked({"n_targets": 10**6})
-    many.check_cube(5000)
-    with pytest.raises(sksim.InputError, match="too large"):
-        many.check_cube(10**6)
+@pytest.mark.parametrize(
+    ("name", "default", "given", "expected"),
+    [
+        ("gamma", 2, "3", 3),
+        ("gamma", 2, "2.5", 2.5),
+        ("gamma", 2.0, 3, 3.0),
+        ("gammas", [1, 2], "[3, 0.5]", [3, 0.5]),
+        ("gammas", COMPUTED, "3,4", [3, 4]),
+        ("flip", True, "false", False),
+        ("label", "x", 2024, "2024"),
+        ("label", "x", "none", "none"),
+        ("limit", None, "7", 7),
+        ("window", "hann", "hamming", "hamming"),
+        ("bins", 10, "200", 200),
+    ],
+)
+def test_a_notebooks_own_parameter_is_read_like_its_default(name, default, given, expected):
+    assert repr(parsed(name, given, default)) == repr(expected)
+
+
+def test_a_parameters_cell_is_read_as_python():
+    cell = "%time 1\nphotos = None  # as in photos = 'x'\nn: int = 3\na, b = 1, 2\ndef f(c=1): d = 2\ng = [f]"
+    assert assignments(cell) == {"photos": None, "n": 3, "a": COMPUTED, "b": COMPUTED, "g": COMPUTED}
+
+
+def test_values_are_shown_without_their_paths():
+    values = [
+        "/home/me/ideas.py:mine",
+        "/home/me/a.npy+/home/me/b.npy",
+        "~/secret/fit.json",
+        np.mean,
+        "clips/*",
+    ]
+    assert shown(values) == "ideas.py:mine, a.npy+b.npy, fit.json, mean, clips/*"
+
+
+def test_only_a_log_brings_in_the_study_of_people(tmp_path):
+    def planned(**values):
+        return [step.notebook.study for step in make_plan([Given(*pair) for pair in values.items()]).steps]
+
+    (log := tmp_path / "log.csv").touch()
+    assert planned() == ["color", "edges", "methods"]
+    assert planned(photos=tmp_path, people=log) == ["color", "people"]
+    assert planned(photos=tmp_path, people=log, studies="time") == ["time"]
+
+
+def test_a_batch_runs_each_notebook_over_the_parameters_that_it_has(tmp_path):
+    for parent in "ab":
+        (tmp_path / parent / "set").mkdir(parents=True)
+    (tmp_path / "study.yaml").write_text("studies: color edges\neach:\n  benchmark: [a/set, b/set]\n")
+    plan = make_plan(*from_command([tmp_path / "study.yaml"], [("window", "3")], [("theta", "40,inf")], {}))
+    assert [step.variant for step in plan.steps[3:]] == [
+        "benchmark = b/set, theta = ∞",
+        "benchmark = a/set",
+        "benchmark = b/set",
+    ]
+    assert plan.steps[3].values == {"benchmark": tmp_path / "b/set", "theta": np.inf}
+    assert plan.notices == ["No notebook of this run takes window."]
+
+
+def test_own_files_are_found_beside_the_study_file(tmp_path):
+    (tmp_path / "my ideas.py").write_text("def last(points, weights, shuffled): return shuffled[::-1]")
+    sksim.color.rankers.CALIBRATION.save(tmp_path / "fit.json")
+    (tmp_path / "study.yaml").write_text("strategies: random, my ideas.py:last\nrankers: [fit.json]")
+    assert checked(read_study(tmp_path / "study.yaml")) == {
+        "strategies": ["Random", f"{tmp_path}/my ideas.py:last"],
+        "rankers": [f"{tmp_path}/fit.json"],
+    }
 
 
 def test_other_values_as_text():
@@ -28,8 +100,8 @@ def test_other_values_as_text():
         "sigmas": 8,
     }
     found = checked(given)
-    assert (found.publish, found.top_k, found.theta) == (False, None, float("inf"))
-    assert (found.strategies, found.sigmas) == (["CenSat", "Bor&Cen"], [8])
+    assert (found["publish"], found["top_k"], found["theta"]) == (False, None, float("inf"))
+    assert (found["strategies"], found["sigmas"]) == (["CenSat", "Bor&Cen"], [8])
 
 
 @pytest.mark.parametrize(
@@ -42,10 +114,8 @@ def test_other_values_as_text():
         ({"sigmas": "4,4"}, "the same value twice"),
         ({"strategies": "Centre"}, "Unknown strategy 'Centre'. Did you mean 'Center'?"),
         ({"n_targets": "1.000"}, "without separators"),
-        ({"n_variations": "100000"}, "too large"),
         ({"photos": "no such folder"}, "There is no folder"),
         ({"photos": ""}, "photos is empty"),
-        ({"sketches": "."}, "need a benchmark"),
     ],
 )
 def test_bad_values_get_one_clear_message(values, message):
@@ -53,16 +123,6 @@ def test_bad_values_get_one_clear_message(values, message):
         checked(values)
     assert message in str(caught.value)
     assert "\n" not in str(caught.value)
-
-
-@pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.ipynb")), ids=lambda path: path.stem)
-def test_a_notebooks_parameters_are_known(path):
-    [cell] = [cell for cell in nbformat.read(path, 4).cells if "parameters" in cell.metadata.get("tags", [])]
-    names = {}
-    exec(cell.source, {}, names)
-    found = checked(names)
-    if path.stem.startswith("01"):  # the size of its cube is checked by these before it runs
-        assert found.model_dump() == Parameters().model_dump()
 
 
 CLEAN = "photos: 2024\nsigmas: [4, 8]\nn_targets: 10\ntitle: no\n"
@@ -83,7 +143,7 @@ def test_a_study_file_as_people_save_it(tmp_path, content):
     (tmp_path / "2024").mkdir()
     (tmp_path / "study.yaml").write_bytes(content)
     found = checked(read_study(tmp_path / "study.yaml"))
-    assert (found.photos, found.sigmas, found.n_targets, found.title) == (
+    assert (found["photos"], found["sigmas"], found["n_targets"], found["title"]) == (
         [tmp_path / "2024"],
         [4, 8],
         10,
@@ -111,4 +171,4 @@ def test_a_study_file_as_people_save_it(tmp_path, content):
 def test_a_bad_study_file_is_refused_with_the_cause(tmp_path, content, message):
     (tmp_path / "study.yaml").write_bytes(content)
     with pytest.raises(sksim.InputError, match=message):
-        read_study(tmp_path / "study.yaml")
+        checked(read_study(tmp_path / "study.yaml"))

@@ -12,9 +12,8 @@ from sksim.cli import main
 from sksim.color.people.prediction import example_log
 from sksim.color.space import to_circles
 from sksim.data.tables import export_table
-from sksim.study.inputs import Study
-from sksim.study.parameters import checked
-from sksim.study.run import _plan
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -66,21 +65,12 @@ def test_each_setting_of_the_batch_is_its_own_simulation(out, small_demo):
         assert np.array_equal(cube.target_score.sel(merge_distance=merge), alone.target_score)
         assert cube.tuples.sel(merge_distance=merge) == len(signatures.points) / 240
     assert cube.pixel_score.mean() > 3 * cube.chance
-    assert "For the highest score, use θ" in (out / "index.html").read_text()
+    assert "the best setting tried is θ" in (out / "index.html").read_text()
 
 
 def test_generated_videos_are_declared(out):
     assert "these videos are generated" in (out / "index.html").read_text()
     assert sksim.load(out / "sequences.nc").score.shape == (2, 2, 3)
-
-
-def test_only_a_log_brings_in_the_study_of_people(small_demo, people):
-    def planned(**values):
-        return [step.study for step in _plan(Study.of(checked(values)))[0]]
-
-    assert planned() == ["color", "edges", "methods"]
-    assert planned(photos=small_demo, people=people) == ["color", "people"]
-    assert planned(photos=small_demo, people=people, studies="time") == ["time"]
 
 
 @pytest.mark.filterwarnings("ignore:Sketches left out")

@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 
 import sksim
 from sksim.cli import main
-from sksim.study.execution import SHIPPED
+from sksim.study.notebooks import SHIPPED
 
 MARKUP = "<img src=x onerror=window.ran=1>$x$ \"'{{7*7}}"
 QUICK = ["-p", "n_variations", "3"]

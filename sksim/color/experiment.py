@@ -1,0 +1,114 @@
+"""The work of a simulation: each target's sketches, their measures, and checkpoints to resume from."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..data.cache import Cache, code_version, digest
+from ..data.jobs import run_jobs
+from ._engine.positions import standings
+from .measures import N_MEASURES, measure, position_cap
+from .rankers import Ranker
+from .signatures import Signatures
+from .sketching import Person
+
+# What one cell keeps of one target: the mean of each measure over the variations, and the circles drawn.
+RECORD = np.dtype([("measures", float, N_MEASURES), ("circles", float)])
+
+
+class Experiment(NamedTuple):
+    signatures: Signatures
+    people: list[Person]  # one for each strategy; all look and err alike
+    sigmas: list[float]
+    n_circles: list[int]
+    rankers: list[Ranker]
+    n_variations: int
+    top_k: int
+    theta: float
+    seed: int
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return len(self.people), len(self.sigmas), len(self.n_circles), len(self.rankers)
+
+
+class Drawing(NamedTuple):
+    """Everything that is drawn of one target."""
+
+    orders: list[tuple[int, ...]]  # of each strategy
+    circles: np.ndarray  # (σ × variations, points, 5)
+
+    @property
+    def fingerprint(self) -> bytes:
+        return digest(self.orders, self.circles).encode()
+
+
+def run_experiment(experiment: Experiment, targets: list[int], client: Any) -> np.ndarray:
+    """A `RECORD` for each (strategy, σ, size, ranker, target).
+
+    A checkpoint is reused only if the target is drawn again exactly as it was. Nothing can show that a user's own
+    ranker is still the same, so with one there are no checkpoints.
+    """
+    resumable = all(getattr(ranker, "is_builtin", False) for ranker in experiment.rankers)
+    checkpoints, stamp = Cache("checkpoints"), _stamp(experiment)
+    keys = {target: f"{stamp} {target}" for target in targets}
+    stored = checkpoints.get(dict.fromkeys(keys.values(), stamp)) if resumable else {}
+    records = {}
+    for target, key in keys.items():
+        drawn_then, _, record = stored.get(key, b"").partition(b" ")
+        if record and drawn_then == _drawing(experiment, target).fingerprint:
+            records[target] = np.frombuffer(record, RECORD).reshape(experiment.shape)
+
+    left = [target for target in targets if target not in records]
+    for target, (drawn, record) in run_jobs(
+        target_record, experiment, left, label="Simulating", client=client
+    ):
+        records[target] = record
+        if resumable:
+            checkpoints.put([(keys[target], stamp, drawn + b" " + records[target].tobytes())])
+    checkpoints.drop(keys.values())
+    return np.stack([records[target] for target in targets], axis=-1)
+
+
+def target_record(experiment: Experiment, target: int) -> tuple[bytes, np.ndarray]:
+    """The fingerprint of what is drawn, and a `RECORD` for each cell: NaN where a strategy draws nothing."""
+    drawing, record = _drawing(experiment, target), np.full(experiment.shape, np.nan, RECORD)
+    sketches = sorted({order[:k] for order in drawing.orders for k in experiment.n_circles if order})
+    if not sketches:
+        return drawing.fingerprint, record
+    found = standings(
+        experiment.signatures,
+        target,
+        drawing.circles,
+        np.repeat(experiment.sigmas, experiment.n_variations),
+        sketches,
+        experiment.rankers,
+        theta=experiment.theta,
+        cap=position_cap(experiment.top_k),
+    )
+    each = measure(found.better, found.tied, experiment.top_k)
+    by_sigma = np.ascontiguousarray(each).reshape(*each.shape[:-1], len(experiment.sigmas), -1)
+    means = by_sigma.mean(axis=-1).transpose(2, 3, 1, 0)  # (sketch, σ, ranker, measure)
+    for strategy, order in enumerate(drawing.orders):
+        for size, k in enumerate(experiment.n_circles if order else []):
+            record["measures"][strategy, :, size] = means[sketches.index(order[:k])]
+            record["circles"][strategy, :, size] = len(order[:k])
+    return drawing.fingerprint, record
+
+
+def _drawing(experiment: Experiment, target: int) -> Drawing:
+    anyone, seed = experiment.people[0], experiment.seed
+    seen = anyone.look(experiment.signatures, target, seed)
+    circles = [anyone.draw(seen, target, seed, sigma, experiment.n_variations) for sigma in experiment.sigmas]
+    return Drawing(
+        [person.order(seen, target, seed) for person in experiment.people], np.concatenate(circles)
+    )
+
+
+def _stamp(experiment: Experiment) -> str:
+    """All that a record depends on, besides what is drawn."""
+    settings = experiment._asdict() | {
+        "signatures": experiment.signatures.fingerprint,
+        "people": experiment.shape,
+    }
+    return digest(code_version(), repr(settings))

@@ -1,0 +1,70 @@
+"""Joining the records of several runs into one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ..data.errors import InputError
+
+_OF_EACH_RUN = ("top_k", "chance", "ceiling", "fingerprint", "parameters", "versions")
+
+
+def join(results: Mapping[Any, xr.Dataset], dims: str | Sequence[str]) -> xr.Dataset:
+    """One record from those of several runs, with a new dimension for each setting that differs between them.
+
+    Units that a run lacks are NaN there. Each run's K and provenance become coordinates, as does any other
+    attribute that differs.
+
+    Parameters
+    ----------
+    results
+        Each run's record, by its setting or by a tuple of settings.
+    dims
+        The name of each setting.
+
+    Examples
+    --------
+    >>> runs = {seed: xr.Dataset({"score": ("target", [0.5])}, {"target": [seed]}, {"top_k": 9}) for seed in (0, 1)}
+    >>> dict(join(runs, "seed").sizes), join(runs, "seed").top_k.values.tolist()
+    ({'seed': 2, 'target': 2}, [9, 9])
+    """
+    dims = [dims] if isinstance(dims, str) else list(dims)
+    runs = {key if isinstance(key, tuple) else (key,): result for key, result in results.items()}
+    if not runs or any(len(key) != len(dims) for key in runs):
+        raise InputError(f"Give one or more results, each under a value for each of {', '.join(dims)}.")
+    first = next(iter(runs.values()))
+    if taken := set(dims) & {*first.variables, *first.dims}:
+        raise InputError(f"The results already have {taken.pop()!r}. Give the new dimension another name.")
+    promoted = [
+        name
+        for name, value in first.attrs.items()
+        if isinstance(value, str | int | float | np.number)
+        and name not in {*dims, *first.variables}
+        and (name in _OF_EACH_RUN or any(run.attrs.get(name) != value for run in runs.values()))
+    ]
+    with_provenance = {
+        key: run.assign_coords({name: run.attrs.get(name, np.nan) for name in promoted})
+        for key, run in runs.items()
+    }
+    return _joined(with_provenance, dims)
+
+
+def _joined(runs: dict[tuple, xr.Dataset], dims: list[str]) -> xr.Dataset:
+    if not dims:
+        return runs[()]
+    dim, labels = dims[0], list(dict.fromkeys(key[0] for key in runs))
+    parts = [
+        _joined({key[1:]: run for key, run in runs.items() if key[0] == label}, dims[1:]) for label in labels
+    ]
+    joined = xr.concat(
+        parts, xr.DataArray(labels, dims=dim), "all", "all", join="outer", combine_attrs="drop_conflicts"
+    )
+    # What describes a unit in the same way in every run, such as its name, stays one list. Runs are then paired.
+    for name, values in list(joined.coords.items()):
+        if dim in values.dims and set(values.dims) - set(dims):
+            shared = values.variable.isel({dim: values.variable.notnull().argmax(dim)})
+            if ((values.variable == shared) | values.variable.isnull()).all():
+                joined = joined.assign_coords({name: shared})
+    return joined

@@ -1,0 +1,80 @@
+"""What a user asks of a run, in a YAML study file and in flags."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..data.errors import InputError
+from .parameters import DATA
+from .plan import Given, normal_name
+
+MAX_BYTES = 100_000
+_PATHS = (*DATA, "notebooks", "out")
+
+
+def from_command(
+    files: Sequence[Path],
+    pairs: Sequence[tuple[str, str]],
+    batch: Sequence[tuple[str, str]],
+    flags: dict[str, Any],
+) -> tuple[list[Given], list[Path]]:
+    """The parameters and the notebooks in the arguments of ``sksim run``."""
+    notebooks = [file.expanduser() for file in files if file.suffix.lower() == ".ipynb"]
+    given = [each for file in files if file.suffix.lower() != ".ipynb" for each in read_study(file)]
+    single = [*pairs, *((name, value) for name, value in flags.items() if value not in (None, (), False))]
+    values: dict[str, list[str]] = {}
+    for name, text in batch:
+        if normal_name(name) in (normal_name(other) for other, _ in single):
+            raise InputError(f"{name} is given both one value and --each. Keep one of them.")
+        values.setdefault(name, []).extend([text] if os.path.exists(text) else batch_values(text))
+    given += [Given(name, value) for name, value in single]
+    return given + [Given(name, texts, is_batch=True) for name, texts in values.items()], notebooks
+
+
+def read_study(path: str | Path) -> list[Given]:
+    """The file's parameters, as text or lists of text. Those under ``each`` make a batch."""
+    path = Path(path).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no study file '{path}'." + " For a folder, use --photos." * path.is_dir())
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES // 1000} kB for a study file.")
+    try:
+        root = yaml.compose(
+            path.read_bytes(), yaml.BaseLoader
+        )  # all values stay text: 010 is ten, and no is "no"
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML in UTF-8: {' '.join(str(error).split())}") from None
+    if not isinstance(root, yaml.MappingNode):
+        raise InputError(f"{path} must have lines of the form 'name: value'.")
+    given: dict[str, Given] = {}
+    for key, node, is_batch in _entries(root):
+        where = f"{path}, line {key.start_mark.line + 1}: "
+        is_list = isinstance(node, yaml.SequenceNode)
+        items = node.value if is_list else [node]
+        if not all(isinstance(item, yaml.ScalarNode) for item in [key, *items]):
+            raise InputError(f"{where}a parameter takes one value or a plain list of them.")
+        name, texts = normal_name(key.value), [item.value for item in items]
+        if name in given:
+            raise InputError(f"{where}{name} is given twice.")
+        if name in _PATHS and texts in ([], [""]):  # else a forgotten folder would quietly run the demo
+            raise InputError(f"{where}{name} has no value.")
+        value = texts if is_list else batch_values(texts[0]) if is_batch else texts[0]
+        given[name] = Given(key.value, value, path.parent.resolve(), where, is_batch)
+    return [each for each in given.values() if each.value != ""]
+
+
+def batch_values(text: str) -> list[str]:
+    """The values in "0,1,2". Spaces do not part them, since a path may hold some."""
+    return [item.strip(" '\"") for item in re.split("[,;]", text.strip(" []")) if item.strip()]
+
+
+def _entries(root: yaml.MappingNode) -> Iterator[tuple[yaml.Node, yaml.Node, bool]]:
+    for key, node in root.value:
+        if str(key.value).lower() == "each" and isinstance(node, yaml.MappingNode):
+            yield from ((name, values, True) for name, values in node.value)
+        else:
+            yield key, node, False

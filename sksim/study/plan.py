@@ -1,0 +1,186 @@
+"""From what a user asked for to the steps of a run: which notebook, with which values, into which folder."""
+
+import math
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..data.errors import InputError, look_up
+from .cells import shown
+from .inputs import SOURCES
+from .notebooks import SHIPPED, Notebook, read_notebook
+from .parameters import COMPUTED, DATA, RUN, as_list, parsed
+
+MAX_STEPS = 1000
+
+
+class Given(NamedTuple):
+    """A parameter as a flag or a study file has it."""
+
+    name: str
+    value: Any
+    folder: Path = Path()  # that its paths start from
+    where: str = ""  # for a message
+    is_batch: bool = False  # whether `value` lists values to run one by one
+
+
+class Step(NamedTuple):
+    """One execution of one notebook."""
+
+    notebook: Notebook
+    values: dict[str, Any]
+    setting: dict[str, Any]  # its label on each dimension of the batch
+    home: Path  # the folder of the batch's joined results, below the output folder
+    folder: Path  # of its own results
+    variant: str  # what sets it apart, in words
+
+    @property
+    def stem(self) -> str:
+        return (self.folder / self.notebook.path.stem).as_posix()
+
+    @property
+    def known_values(self) -> dict[str, Any]:
+        """The parameters that it will have, as far as that can be told before it runs."""
+        defaults = {name: value for name, value in self.notebook.defaults.items() if value is not COMPUTED}
+        return defaults | self.values
+
+
+class Plan(NamedTuple):
+    steps: list[Step]
+    options: dict[str, Any]  # of the run as a whole, such as `out`
+    notices: list[str]  # on what was asked for and is not run
+
+
+def make_plan(given: Sequence[Given], own_notebooks: Sequence[Path] = ()) -> Plan:
+    """Check every name and value. A later entry of ``given`` wins over an earlier one."""
+    folder = next((each for each in reversed(given) if normal_name(each.name) == "notebooks"), None)
+    home = (folder and _parsed(folder, "notebooks")) or SHIPPED
+    offered = [read_notebook(path) for path in own_notebooks or sorted(home.glob("*.ipynb"))]
+    by_name = _by_name(given, offered)
+    options = {name: _parsed(each, name) for name, each in by_name.items() if name in RUN}
+    chosen = offered if own_notebooks else _studies(offered, options.get("studies"), by_name)
+
+    steps: list[Step] = []
+    notices = []
+    for notebook in chosen:
+        if needed := _lacking_data(notebook, by_name):
+            notices.append(f"“{notebook.title}” was left out, because it needs other data: give it {needed}.")
+        else:
+            steps += _steps(notebook, by_name)
+    if not steps:
+        raise InputError(notices[0])
+    if len({step.stem for step in steps}) < len(steps) or any(step.stem == "index" for step in steps):
+        raise InputError("Each notebook needs a name of its own, and none can be called index.")
+    if unused := [name for name in by_name if name not in RUN and not any(name in s.values for s in steps)]:
+        notices.append(f"No notebook of this run takes {', '.join(unused)}.")
+    return Plan(steps, options, notices)
+
+
+def normal_name(name: str) -> str:
+    """A parameter's name may be given in any case, and with hyphens or spaces."""
+    return re.sub(r"[- ]", "_", name.strip()).lower()
+
+
+def _by_name(given: Sequence[Given], notebooks: list[Notebook]) -> dict[str, Given]:
+    names = [*(name for notebook in notebooks for name in notebook.defaults), *RUN]
+    found = {}
+    for each in given:
+        try:
+            name = each.name
+            if name not in names:  # a notebook may have both n and N
+                name = look_up("parameter", normal_name(name), dict(zip(names, names, strict=True)))
+        except InputError as error:
+            raise InputError(f"{each.where}{error}") from None
+        if each.is_batch and name in RUN:
+            raise InputError(f"{each.where}A batch cannot run over {name}, which is for the run as a whole.")
+        found[name] = each
+    return found
+
+
+def _parsed(given: Given, name: str, default: Any = COMPUTED) -> Any:
+    return parsed(name, given.value, default, given.folder)
+
+
+def _studies(offered: list[Notebook], names: list[str] | None, given: Mapping[str, Given]) -> list[Notebook]:
+    if names:
+        by_study = {notebook.study: notebook for notebook in offered}
+        by_file = {notebook.path.stem: notebook for notebook in offered}
+        return [by_file.get(name) or look_up("study", name, by_study) for name in names]
+    present = {
+        name for name, each in given.items() if name not in DATA or each.is_batch or _parsed(each, name)
+    }
+    chosen = [notebook for notebook in offered if notebook.is_default or notebook.runs_with in present]
+    if not chosen:
+        raise InputError(
+            "No notebook there runs by default. Name some in `studies`, or copy them with `sksim init`."
+        )
+    return chosen
+
+
+def _lacking_data(notebook: Notebook, given: Mapping[str, Given]) -> str:
+    """The flags that a notebook needs, where it would fall back on the demo although the run has data."""
+    takes = [name for name in SOURCES if name in notebook.defaults]
+    named = [
+        name for name in SOURCES if name in given and (given[name].is_batch or _parsed(given[name], name))
+    ]
+    if not named or any(name in named or notebook.defaults[name] for name in takes):
+        return ""
+    return " or ".join("-p signatures" if name == "signatures" else f"--{name}" for name in takes)
+
+
+def _steps(notebook: Notebook, given: Mapping[str, Given]) -> Iterator[Step]:
+    taken = {name: each for name, each in given.items() if name in notebook.defaults and name != "out"}
+    fixed = {
+        name: _parsed(each, name, notebook.defaults[name])
+        for name, each in taken.items()
+        if not each.is_batch
+    }
+    batch = {
+        name: _choices(each, name, notebook.defaults[name]) for name, each in taken.items() if each.is_batch
+    }
+    if (size := math.prod(map(len, batch.values()))) > MAX_STEPS:
+        raise InputError(f"The batch has {size:,} runs, and the limit is {MAX_STEPS:,}.")
+    for home, of_sketches, values in _sets_of_sketches(fixed):
+        for number, labels in enumerate(product(*batch.values()), 1):
+            setting = dict(zip(batch, labels, strict=True))
+            words = [f"{name} = {shown(label)}" for name, label in setting.items()]
+            folder = re.sub(r"[^\w.=-]+", "_", " ".join([str(number), *words]).replace(" = ", "="))[:100]
+            yield Step(
+                notebook,
+                values | {name: batch[name][label] for name, label in setting.items()},
+                setting,
+                home,
+                home / folder if batch else home,
+                ", ".join(filter(None, [of_sketches, *words])),
+            )
+
+
+def _sets_of_sketches(values: dict[str, Any]) -> Iterator[tuple[Path, str, dict[str, Any]]]:
+    """(folder, description, values) for each folder of sketches. The first one's results lie on top."""
+    if not any(values.get("sketches", [])):
+        yield Path(), "", values
+        return
+    for number, path in enumerate(values["sketches"], 1):
+        folder = f"sketches-{number}-{path.name if path else 'own'}" if number > 1 else ""
+        words = f"sketches from {path.name}" if path else "the benchmark's own sketches"
+        yield Path(folder), words, values | {"sketches": path}
+
+
+def _choices(given: Given, name: str, default: Any) -> dict[Any, Any]:
+    """A batch's values by their labels in the joined results: numbers as they are, and the rest as text."""
+    values = [parsed(name, value, default, given.folder) for value in given.value]
+    single = [
+        as_list(value)[0] if len(as_list(value)) == 1 and not isinstance(value, str) else value
+        for value in values
+    ]
+    is_numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in single)
+    labels = single if is_numeric else [shown(value) for value in single]
+    if len(set(labels)) < len(labels) and all(isinstance(value, Path | str) for value in single):
+        common = os.path.commonpath([os.path.dirname(value) for value in single])
+        labels = [Path(value).relative_to(common).as_posix() for value in single]  # a/photos and b/photos
+    if not labels or len(set(labels)) < len(labels):
+        raise InputError(f"{given.where}A batch over {name} needs one or more values, all different.")
+    return dict(zip(labels, values, strict=True))
