@@ -2,6 +2,7 @@
 
 import warnings
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -11,10 +12,12 @@ import numpy as np
 
 from .cache import digest
 from .collection import Collection, open_collection
-from .errors import InputError, look_up
+from .errors import InputError, look_up, unknown
 from .files import File, find_files
+from .images import read_image
 from .labels import Labelled, Problems, class_key, read_list, read_pairs, some
 from .layouts import LAYOUTS, Layout, find_layout
+from .pictures import SMALL, samples, summary_html
 
 _LEVELS = {"class": "class", "instance": "instance"}
 _SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing"}
@@ -77,6 +80,18 @@ class Benchmark:
         row[self.members[query.label]] = True
         return row
 
+    def sketches_of(self, classes: Iterable[object]) -> list[str]:
+        """The names of the sketches in these classes. A name that is no class of the photos is an error."""
+        known = {class_key(label): label for label in self.members} if self.relevance == "class" else {}
+        chosen = set()
+        for name in [classes] if isinstance(classes, str | int) else classes:
+            if not known:
+                raise InputError(f"There is no class {name!r}: this benchmark has pairs and no classes.")
+            if class_key(name) not in known:
+                raise unknown("class", name, known.values())
+            chosen.add(known[class_key(name)])
+        return [query.file.name for query in self.queries if query.label in chosen]
+
     @cached_property
     def fingerprint(self) -> str:
         """Changes with any photo, sketch or label."""
@@ -88,9 +103,15 @@ class Benchmark:
         return f"Benchmark of {len(self.photos):,} photos and {len(self.queries):,} sketches {sought}"
 
     def _repr_html_(self) -> str:
-        from ..views.summaries import benchmark_html
-
-        return benchmark_html(self)
+        """For a few labels, a sketch over a photo that it should find."""
+        by_label = list({query.label: query for query in self.queries}.values())
+        shown = [by_label[i] for i in samples(len(by_label))]
+        names = [self.photos.names[self.members[query.label][0]] for query in shown]
+        return summary_html(
+            repr(self),
+            [(read_image(query.file.path, at_least=SMALL), query.file.name) for query in shown],
+            [(self.photos.preview(name), name) for name in names],
+        )
 
 
 def open_benchmark(

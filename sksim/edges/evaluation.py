@@ -28,6 +28,14 @@ class Ranked(NamedTuple):
     parameters: dict[str, Any]
 
 
+class _Outcome(NamedTuple):
+    """What is kept of one ranking."""
+
+    ranks: np.ndarray  # of the relevant photos
+    top: np.ndarray
+    hit: np.ndarray
+
+
 def evaluate(
     bench: Benchmark, method: Any = "best", *, cutoffs: Iterable[int] = CUTOFFS, seed: int = 0, **options: Any
 ) -> xr.Dataset:
@@ -68,18 +76,28 @@ def evaluate(
     >>> result.accuracy.shape, float(result["mrr"])
     ((120, 2), 1.0)
     """
-    given = cutoffs if isinstance(cutoffs, Iterable) else [cutoffs]
-    ks = sorted({whole_number("A cutoff", k) for k in given})
-    if not ks:
-        raise InputError("cutoffs needs at least one value.")
-    ranked = rank_photos(bench, method, seed, options)
-    ranks, top, hit = [], [], []
-    for query, ranking in zip(bench.queries, ranked.rankings, strict=True):
-        relevant = bench.relevant_to(query)
-        ranks.append(measures.ranks_of(relevant, ranking).astype(np.int32))
-        top.append([bench.photos.names[photo] for photo in ranking[:_SHOWN]])
-        hit.append(relevant[ranking[:_SHOWN]])
+    return evaluate_levels([bench], method, cutoffs=cutoffs, seed=seed, **options)[0]
 
+
+def evaluate_levels(
+    levels: list[Benchmark], method: Any = "best", *, cutoffs: Iterable[int], seed: int, **options: Any
+) -> list[xr.Dataset]:
+    """`evaluate` on benchmarks that have the same photos and sketches, with one ranking of each sketch."""
+    given = cutoffs if isinstance(cutoffs, Iterable) else [cutoffs]
+    if not (ks := sorted({whole_number("A cutoff", k) for k in given})):
+        raise InputError("cutoffs needs at least one value.")
+    ranked = rank_photos(levels[0], method, seed, options)
+    outcomes: dict[Benchmark, list[_Outcome]] = {level: [] for level in levels}
+    for i, ranking in enumerate(ranked.rankings):
+        for level in levels:
+            relevant, top = level.relevant_to(level.queries[i]), ranking[:_SHOWN].copy()
+            outcomes[level].append(_Outcome(measures.ranks_of(relevant, ranking), top, relevant[top]))
+    return [_record(level, outcomes[level], ks, ranked.parameters) for level in levels]
+
+
+def _record(bench: Benchmark, outcomes: list[_Outcome], ks: list[int], parameters: dict) -> xr.Dataset:
+    ranks = [outcome.ranks for outcome in outcomes]
+    top = [[bench.photos.names[photo] for photo in outcome.top] for outcome in outcomes]
     ap_at_k = [[measures.average_precision_at(each, k) for k in ks] for each in ranks]
     result = query_record(bench).assign(
         ap=("query", [measures.average_precision(each) for each in ranks]),
@@ -89,14 +107,13 @@ def evaluate(
         ap_at_k=(("query", "k", "convention"), ap_at_k),
         curve=(("query", "recall"), [measures.precision_curve(each, RECALLS) for each in ranks]),
         top=(("query", "rank"), top),
-        hit=(("query", "rank"), hit),
+        hit=(("query", "rank"), [outcome.hit for outcome in outcomes]),
     )
     result = result.assign_coords(
         k=ks, convention=list(measures.CONVENTIONS), recall=RECALLS, rank=np.arange(len(top[0])) + 1
     )
-    parameters = ranked.parameters | {"relevance": bench.relevance}
     return result.assign(mean_of(result.ap, "map") | mean_of(result.reciprocal_rank, "mrr")).assign_attrs(
-        provenance("evaluation", parameters, bench.fingerprint)
+        provenance("evaluation", parameters | {"relevance": bench.relevance}, bench.fingerprint)
     )
 
 

@@ -1,5 +1,7 @@
 """What Khaing, Zaw and Aye (2018) and later papers print, to set beside our own measurements."""
 
+import pandas as pd
+
 from ..data.benchmark import Benchmark
 
 BLOCKS = (4, 6, 8, 9, 10, 12, 14, 16, 17, 20, 21)
@@ -48,3 +50,26 @@ LATER = {
 def is_flickr15k(bench: Benchmark) -> bool:
     """Whether the photos have Flickr15K's numbered classes, so that the paper's figures apply to them."""
     return set(bench.members) == {str(label + 1) for label in range(CLASSES)}
+
+
+def caveat(bench: Benchmark) -> str:
+    """How far figures on this benchmark can be compared with those published for Flickr15K."""
+    if not is_flickr15k(bench):
+        return "These data are not Flickr15K, so the published figures cannot be compared with ours."
+    if len(bench.queries) != SKETCHES:
+        return (
+            f"These {len(bench.queries):,} sketches are not the benchmark's {SKETCHES}, "
+            "so a comparison with published figures is a guide and no proof."
+        )
+    return "Published figures are for the full-size photos, and each paper has its own evaluation code."
+
+
+def published(ours: dict[str, float]) -> pd.DataFrame:
+    """Our MAP by method, above what others report on the full Flickr15K."""
+    sources = {
+        "measured here, on these data": ours,
+        "the paper's Table 2": TABLE_2,
+        "Radenović, Tolias and Chum (2018)": LATER,
+    }
+    figures = pd.concat({source: pd.Series(table) for source, table in sources.items()})
+    return figures.rename_axis(["source", "method"]).to_frame("MAP as reported")

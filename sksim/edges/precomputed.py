@@ -27,17 +27,24 @@ def is_precomputed(method: Any) -> bool:
     return bool(array_files(method)) or hasattr(method, "__array__") or type(method) in (tuple, list)
 
 
+def parts_of(method: Any) -> list:
+    """A precomputed method's arrays or files."""
+    return array_files(method) or (list(method) if isinstance(method, tuple | list) else [method])
+
+
+def read_arrays(method: Any) -> list[np.ndarray]:
+    """One array of scores, or two of embeddings. Files are mapped, not loaded."""
+    if len(parts := parts_of(method)) not in (1, 2):
+        raise InputError("Give one array of scores, or two of embeddings: the sketches', then the photos'.")
+    return [_as_array(part) for part in parts]
+
+
 class Precomputed:
     """A score matrix, or the embeddings of sketches and photos, checked against a benchmark."""
 
     def __init__(self, bench: Benchmark, method: Any) -> None:
-        parts = array_files(method) or (method if isinstance(method, tuple | list) else [method])
-        if len(parts) not in (1, 2):
-            raise InputError(
-                "Give one array of scores, or two of embeddings: the sketches', then the photos'."
-            )
-        self.arrays = [_as_array(part) for part in parts]
-        self.name = "scores" if len(parts) == 1 else "embeddings"
+        self.arrays = read_arrays(method)
+        self.name = "scores" if len(self.arrays) == 1 else "embeddings"
         self._check_shapes(bench)
         rows = [query.file for query in bench.queries]
         row_of = {

@@ -19,8 +19,8 @@ from ..color.sketching import named_error
 from ..color.strategies import named_strategy
 from ..data.errors import InputError
 from ..data.own_code import is_reference
+from ..edges.contenders import checked_method
 from ..edges.eoh import MAX_BINS, MAX_BLOCKS
-from ..edges.methods import usable_method
 
 NOTHING = ("none", "null", "~")
 COMPUTED = ...  # stands for a default that only running the notebook would tell
@@ -141,7 +141,7 @@ KNOWN: dict[str, Any] = {
     "strategy": _choice(lambda strategy: named_strategy(strategy)[0]),
     "ranker": _choice(lambda ranker: as_ranker(ranker).name),
     "error": _choice(lambda error: named_error(error)[0]),
-    "methods": _several(_choice(usable_method)),
+    "methods": _several(_choice(checked_method)),
     "blocks": _several(Annotated[Count, Field(le=MAX_BLOCKS)]),
     "bins": _several(Annotated[Count, Field(le=MAX_BINS)]),
 }

@@ -246,3 +246,4 @@ def test_the_demo_has_both_levels(small_demo):
     assert by_pair.queries == open_benchmark(small_demo, relevance="instance").queries
     assert (by_pair.relevant.sum(axis=1) == 1).all()
     assert (by_class.relevant >= by_pair.relevant).all()
+    assert all(level._repr_html_().count("<img") == 12 for level in (by_class, by_pair))

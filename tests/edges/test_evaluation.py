@@ -119,6 +119,7 @@ def test_a_constant_descriptor_scores_chance_whatever_the_order_of_files(bench):
     assert not np.array_equal(result.ap, sksim.evaluate(bench, "chance", seed=1).ap)
 
 
+@pytest.mark.slow
 def test_no_method_sees_the_labels(bench):
     rotated = dict(zip(bench.members, np.roll(list(bench.members.values()), 1, axis=0).tolist(), strict=True))
     relabelled = Benchmark(sksim.open_collection(bench.photos.folders), bench.queries, rotated, {})

@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PIL import Image, ImageDraw
 
 from ...color.pictures import draw
 from ...color.signatures import Signature
 from ...color.space import to_circles
 from ...data.pictures import Picture, grid_html
-from ...edges.eoh import HEIGHT, WIDTH, cell_histograms, find_edges
+from ...edges.drawing import draw_cells
+from ...edges.eoh import cell_histograms, find_edges
 from ...edges.vectors import unit
 
-_ZOOM = 4  # drawn large and then shrunk, which smooths the lines
 _BY_ANGLE = [1, 2, 0, 3]  # the paper's four directional masks, in the order of four bins of angles
 
 
@@ -49,7 +48,7 @@ def edge_match(sketch: np.ndarray, photo: np.ndarray, parameters: dict[str, Any]
         steps: list[tuple[Picture, str]] = [
             (picture, f"The {name}"),
             (~find_edges(picture), f"The {name}’s edges"),
-            (_draw_cells(counts[-1][..., drawn]), f"The {name}’s cell histograms"),
+            (draw_cells(counts[-1][..., drawn]), f"The {name}’s cell histograms"),
         ]
         rows.append(grid_html(steps, width=212))
     (blocks, _, bins), cosine = counts[0].shape, unit(counts[0].ravel()) @ unit(counts[1].ravel())
@@ -59,22 +58,6 @@ def edge_match(sketch: np.ndarray, photo: np.ndarray, parameters: dict[str, Any]
         f"its bin’s edges, and is longer for more. The histograms’ cosine, {cosine:.2f}, is {role}."
     )
     return f'<div>{"".join(rows)}</div><p class="sksim-aside">{text}</p>'
-
-
-def _draw_cells(histograms: np.ndarray) -> Image.Image:
-    """`cell_histograms` of angles as a line for each bin, which runs along its edges."""
-    blocks, _, bins = histograms.shape
-    page = Image.new("RGB", (WIDTH * _ZOOM, HEIGHT * _ZOOM), "white")
-    pen, width, height = ImageDraw.Draw(page), page.width / blocks, page.height / blocks
-    for i in range(1, blocks):
-        pen.line([(i * width, 0), (i * width, page.height)], "#ddd", _ZOOM)
-        pen.line([(0, i * height), (page.width, i * height)], "#ddd", _ZOOM)
-    lengths = height / 2 * np.sqrt(histograms / max(histograms.max(), 1))
-    for row, column, k in np.argwhere(histograms):
-        x, y, gradient = (column + 0.5) * width, (row + 0.5) * height, np.pi * k / bins
-        dx, dy = lengths[row, column, k] * np.array([-np.sin(gradient), np.cos(gradient)])
-        pen.line([(x - dx, y - dy), (x + dx, y + dy)], "#0072b2", 2 * _ZOOM)
-    return page.reduce(_ZOOM)
 
 
 def _described(point: np.ndarray) -> str:

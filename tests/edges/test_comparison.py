@@ -1,0 +1,97 @@
+import os
+from contextlib import nullcontext
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import xarray as xr
+from scipy import stats
+
+import sksim
+from sksim.edges import comparison, paper
+from sksim.edges.contenders import checked_method, labelled
+
+
+def test_the_papers_values_by_class_give_its_headline():
+    assert round(sum(paper.FIGURE_3.values()) / paper.CLASSES, 4) == paper.HEADLINE
+
+
+def test_paired_tests_are_scipys_on_the_means_of_the_classes():
+    rng = np.random.default_rng(0)
+    ap = (rng.random((3, 20, 1)) + rng.normal(0, 0.05, (3, 20, 10))).reshape(3, 200)
+    ap[2, :7] = ap[0, :7]
+    coords = {"system": ["a", "b", "c"], "label": ("query", np.arange(200) // 10)}
+    tests = comparison.paired_tests(
+        xr.Dataset({"ap": (("system", "query"), ap)}, coords), baseline="a", in_turn=True
+    )
+    assert (tests.method + tests.baseline).tolist() == ["ba", "ca", "cb"]
+    means = ap.reshape(3, 20, 10).mean(axis=2)
+    expected = stats.ttest_rel(means[[1, 2, 2]], means[[0, 0, 1]], axis=1)
+    assert np.allclose([tests.low, tests.high], expected.confidence_interval())
+    assert tests.p.min() == pytest.approx(min(1, 3 * expected.pvalue.min()))
+    assert tests.loc[1, ["wins", "ties"]].tolist() == [(ap[2] > ap[0]).sum(), 7]
+
+
+@pytest.mark.parametrize("n_paired", [24, 5])
+def test_both_levels_equal_single_evaluations(bench, tmp_path, n_paired):
+    (tmp_path / "pairs.csv").write_text("\n".join(bench.pairs.read_text().splitlines()[: 1 + n_paired]))
+    bench = replace(bench, pairs=tmp_path / "pairs.csv")
+    methods = {"chance": "chance", "mine": np.random.default_rng(0).integers(9, size=(24, 240))}
+    with pytest.warns(UserWarning) if n_paired < 24 else nullcontext():
+        results = comparison.compare_levels(bench, methods, cutoffs=[2, 3], seed=4)
+    assert results["instance"].sizes["query"] == n_paired
+    for level, result in results.items():
+        for name, method in methods.items():
+            alone = sksim.evaluate(bench.levels[level], method, cutoffs=[2, 3], seed=4)
+            assert result.sel(system=name, drop=True).equals(alone)
+
+
+def test_an_error_names_its_method(bench):
+    with pytest.raises(sksim.InputError, match=r"^mine: The scores have the shape"):
+        comparison.compare(bench, {"eoh": "eoh", "mine": np.zeros((2, 2))})
+
+
+def test_labels_show_no_folder_and_lose_no_method():
+    methods = [
+        "/a/s.npy+/b/p.npy",
+        "/a/m.py:f",
+        "/b/m.py:f",
+        np.zeros(1),
+        (np.zeros(1),) * 2,
+        {"model": "/a/b"},
+    ]
+    assert list(labelled(methods)) == [
+        "s.npy+p.npy",
+        "m.py:f",
+        "m.py:f (2)",
+        "scores",
+        "embeddings",
+        "best, model=b",
+    ]
+
+
+def test_a_studys_method_is_checked_before_any_work(tmp_path):
+    np.save(tmp_path / "s.npy", np.zeros((2, 2)))
+    assert checked_method("HOG") == "hog"
+    assert checked_method(both := f"{tmp_path}/s.npy + {tmp_path}/s.npy") == both
+    for name in ("hgo", f"{tmp_path}/s.npy+{tmp_path}/p.npy", f"{tmp_path}/mine.py:f"):
+        with pytest.raises(sksim.InputError, match=r"Unknown method|no file"):
+            checked_method(name)
+
+
+def test_tuned_classes_must_exist(bench):
+    assert bench.sketches_of(["Star"]) == ["star/0008.png", "star/0020.png"]
+    with pytest.raises(sksim.InputError, match="Unknown class 7"):
+        bench.sketches_of(["star", 7])
+    with pytest.raises(sksim.InputError, match="has pairs and no classes"):
+        bench.levels["instance"].sketches_of(["star"])
+
+
+def test_timing_describes_afresh_and_leaves_the_cache_alone(bench):
+    calls, cache = [], os.environ["SKSIM_CACHE"]
+    times = comparison.timings(
+        bench, {"mine": lambda image: calls.append(1) or image[0, 0], "made": bench.relevant}
+    )
+    assert times.photos.to_dict() == {"mine": 240}
+    assert len(calls) >= 2 * 240
+    assert os.environ["SKSIM_CACHE"] == cache
