@@ -15,6 +15,8 @@ def number(value: float, digits: int = DIGITS, *, signed: bool = False) -> str:
     """A measured value, or a dash where there is none."""
     if np.isnan(value):
         return "–"
+    if digits == DIGITS and 0.00005 <= abs(value) < 0.0005:  # would read as 0, though a test may show it
+        digits += 1
     return f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
 
 

@@ -15,7 +15,7 @@ from ..data.errors import InputError, unknown
 from ..stats import wording
 from .figures import COLORS, SHAPES, setup
 
-_PAGE = 720  # pixels, after which panels go on in a new row
+_PAGE = 780  # pixels, after which panels go on in a new row
 _FEW_STEPS = 8  # on a line's x axis, up to which they are evenly spaced
 _OUTCOMES = {wording.HIGHER: "higher", wording.LOWER: "lower", wording.NOT_SHOWN: "no difference shown"}
 
@@ -186,6 +186,8 @@ def _in_panels(layers: list[alt.Chart], rows: pd.DataFrame, width: int, heading:
     chart: Any = alt.layer(*layers)
     if (rows.panel != "").any():
         panels = alt.Facet("panel:N", title=None, sort=_in_order(rows.panel))
-        header = 7 * rows.panel.str.len().max()
-        chart = chart.facet(panels, columns=max(1, _PAGE // max(width, header)), spacing=18)
+        columns = max(1, _PAGE // max(width, 6 * rows.panel.str.len().max()))
+        # Panels that differ only in their last level stay in one row, if they fit.
+        together = rows.panel.str.rpartition(", ")[2].nunique()
+        chart = chart.facet(panels, columns=int(columns - columns % together or columns), spacing=14)
     return chart.properties(title=heading) if heading.text or heading.subtitle else chart

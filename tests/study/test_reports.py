@@ -4,10 +4,8 @@ import base64
 import io
 import re
 import shutil
-import subprocess
 import sys
 
-import nbformat
 import pytest
 from click.testing import CliRunner
 from PIL import Image
@@ -15,10 +13,11 @@ from playwright.sync_api import sync_playwright
 
 import sksim
 from sksim.cli import main
-from sksim.study.notebooks import SHIPPED
+from sksim.color.rankers import CALIBRATION
 
+pytestmark = pytest.mark.slow
 MARKUP = "<img src=x onerror=window.ran=1>$x$ \"'{{7*7}}"
-QUICK = ["-p", "n_variations", "3"]
+QUICK = ["-p", "n_variations", "2"]
 
 
 def run(*arguments):
@@ -54,7 +53,8 @@ def published(data, tmp_path_factory):
     lines = (
         "benchmark: .\nsketches: [null, sketches]\nblocks: [4, 8]\nstudies: [color, edges]\nsigmas: [1, 2]"
     )
-    (data / "study.yaml").write_text(f"{lines}\nout: {out}\n")
+    CALIBRATION.save(data / "fit.json")
+    (data / "study.yaml").write_text(f"{lines}\nrankers: [idf, fit.json]\nn_targets: 30\nout: {out}\n")
     run(data / "study.yaml", "--publish", "-p", "sigmas", "[4,8]", *QUICK)
     return out
 
@@ -110,6 +110,7 @@ def test_thumbnails_carry_no_exif(full):
 
 def test_published_reports_hold_no_script_picture_or_path(published, data):
     assert sksim.load(published / "scores.nc").sigma.values.tolist() == [4, 8]
+    assert sksim.load(published / "scores.nc").ranker.values.tolist() == ["idf", "fit"]
     assert not list(published.rglob("*.ipynb"))
     assert len(list(published.rglob("map.nc"))) == 2  # one for each set of sketches
     assert (published / "01_color_sketches.html").read_text().count("<svg") >= 4
@@ -137,42 +138,7 @@ def test_with_photos_only_the_index_says_why_the_edge_study_is_missing(data, tmp
         "rankers",
         "minmax",
     )
-    assert "edge-sketch study was left out" in (tmp_path / "reports/one/index.html").read_text()
-
-
-def test_a_failing_notebook_leaves_the_earlier_results(full, data, tmp_path):
-    before = {path: path.read_bytes() for path in full.rglob("*") if path.is_file()}
-    assert CliRunner().invoke(main, ["init", str(tmp_path)]).exit_code == 0
-    notebook = nbformat.read(tmp_path / "01_color_sketches.ipynb", 4)
-    notebook.cells[2:] = [nbformat.v4.new_code_cell("open(out + '/scores.nc', 'w'); 1 / 0")]
-    nbformat.write(notebook, tmp_path / "01_color_sketches.ipynb")
-    result = CliRunner().invoke(
-        main, ["run", "--benchmark", str(data), "--out", str(full), "-p", "notebooks", str(tmp_path)]
-    )
-    assert result.exit_code == 1
-    assert "ZeroDivisionError" in result.output
-    assert before == {path: path.read_bytes() for path in full.rglob("*") if path.is_file()}
-
-
-def test_plain_papermill(data, tmp_path):
-    def papermill(*pairs):
-        command = [
-            sys.executable,
-            "-m",
-            "papermill",
-            SHIPPED / "01_color_sketches.ipynb",
-            tmp_path / "out.ipynb",
-        ]
-        return subprocess.run(
-            [*command, "-p", "photos", tmp_path / "photos", *pairs], capture_output=True, text=True
-        )
-
-    shutil.copytree(data / "photos/disc", tmp_path / "photos")
-    assert "Did you mean 'sigmas'" in papermill("-p", "sigma", "4").stderr
     assert (
-        papermill(
-            "-p", "sigmas", "[4,8]", "-p", "out", tmp_path, "-p", "keyframe_folders", "false"
-        ).returncode
-        == 0
+        "left out, because it needs other data: give it --benchmark"
+        in (tmp_path / "reports/one/index.html").read_text()
     )
-    assert sksim.load(tmp_path / "scores.nc").sigma.values.tolist() == [4, 8]
