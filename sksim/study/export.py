@@ -109,25 +109,18 @@ def _without_paths(content: Any, private: list[str]) -> Any:
 
 def _blocks(notebook: NotebookNode, publish: bool) -> Iterator[Block]:
     for number, cell in enumerate(notebook.cells):
+        tags = cell.metadata.get("tags", [])
         if cell.cell_type == "markdown":
             is_first = all(earlier.cell_type != "markdown" for earlier in notebook.cells[:number])
-            yield Block(
-                "prose",
-                Markup(markdown2html_mistune(re.sub(r"^# .+", "", cell.source) if is_first else cell.source)),
-            )
-        elif cell.cell_type == "code":
+            text = re.sub(r"^# .+", "", cell.source) if is_first else cell.source  # the page has the title
+            yield Block("prose", Markup(markdown2html_mistune(text)))
+        elif cell.cell_type == "code" and not (publish and "injected-parameters" in tags):
             outputs = [block for output in cell.outputs if (block := _output(output, publish))]
-            yield from (
-                block
-                for i, block in enumerate(outputs)
-                if block.kind != "withheld" or block not in outputs[:i]
-            )
-            tags = cell.metadata.get("tags", [])
-            if not (publish and "injected-parameters" in tags):
-                yield Block(
-                    "code",
-                    _without_settings(cell.source) if publish and "parameters" in tags else cell.source,
-                )
+            yield from (block for block in outputs if block.kind != "withheld")
+            if any(block.kind == "withheld" for block in outputs):
+                yield Block("withheld", None)
+            source = _without_settings(cell.source) if publish and "parameters" in tags else cell.source
+            yield Block("code", source)
 
 
 def _without_settings(source: str) -> str:

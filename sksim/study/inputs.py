@@ -134,7 +134,9 @@ def _is_interactive(namespace: Mapping[str, Any]) -> bool:
 
 
 def plain(value: Any) -> Any:
-    """The value with its paths as text."""
-    if isinstance(value, list):
-        return [plain(item) for item in value]
-    return str(value) if isinstance(value, Path) else value
+    """The value as a user would write it in a cell: paths are text, and a single one is no list."""
+    if not isinstance(value, list):
+        return str(value) if isinstance(value, Path) else value
+    if len(value) == 1 and isinstance(value[0], Path):
+        return str(value[0])
+    return [plain(item) for item in value]

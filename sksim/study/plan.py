@@ -12,7 +12,7 @@ from ..data.errors import InputError, look_up
 from .cells import shown
 from .inputs import SOURCES
 from .notebooks import SHIPPED, Notebook, read_notebook
-from .parameters import COMPUTED, DATA, RUN, as_list, parsed
+from .parameters import COMPUTED, DATA, RUN, parsed
 
 MAX_STEPS = 1000
 
@@ -172,10 +172,7 @@ def _sets_of_sketches(values: dict[str, Any]) -> Iterator[tuple[Path, str, dict[
 def _choices(given: Given, name: str, default: Any) -> dict[Any, Any]:
     """A batch's values by their labels in the joined results: numbers as they are, and the rest as text."""
     values = [parsed(name, value, default, given.folder) for value in given.value]
-    single = [
-        as_list(value)[0] if len(as_list(value)) == 1 and not isinstance(value, str) else value
-        for value in values
-    ]
+    single = [value[0] if isinstance(value, list) and len(value) == 1 else value for value in values]
     is_numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in single)
     labels = single if is_numeric else [shown(value) for value in single]
     if len(set(labels)) < len(labels) and all(isinstance(value, Path | str) for value in single):

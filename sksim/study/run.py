@@ -28,11 +28,11 @@ _CUBE = ("strategies", "sigmas", "n_circles", "rankers")
 def run_study(given: Sequence[Given], notebooks: Sequence[Path] = ()) -> Path:
     """Run these notebooks, or else the studies that ``given`` names, and return the path of the index page."""
     plan = make_plan(given, notebooks)
-    publish, studies = plan.options.get("publish", False), [Study(step.known_values) for step in plan.steps]
-    name, source = _data_name(studies[0]), _source(studies)
-    out = plan.options.get("out") or _default_folder(
-        "-".join([name, *(n.stem for n in notebooks[:1])]), source, publish
-    )
+    publish = plan.options.get("publish", False)
+    studies = [Study(step.known_values) for step in plan.steps]
+    name = "-".join([_data_name(studies[0]), *(notebook.stem for notebook in notebooks)])
+    source = _source(studies)
+    out = plan.options.get("out") or _default_folder(name, source, publish)
     _check_input(plan, studies, out)
 
     page = export.Page(plan.options.get("credit", ""), publish)
