@@ -1,6 +1,7 @@
 import os
 from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -95,3 +96,15 @@ def test_timing_describes_afresh_and_leaves_the_cache_alone(bench):
     assert times.photos.to_dict() == {"mine": 240}
     assert len(calls) >= 2 * 240
     assert os.environ["SKSIM_CACHE"] == cache
+
+
+def test_results_that_the_first_release_stored_still_serve():
+    stored = Path(__file__).parents[1] / "data/format_1"
+    old, sweep = sksim.load(stored / "methods.nc"), sksim.load(stored / "map.nc")
+    assert sksim.summarize(old.ap)["mean"].values == pytest.approx(old["map"].values)
+    assert sksim.summarize(sweep.ap)["mean"].item() == pytest.approx(sweep["map"].item())
+    assert comparison.paired_tests(old, baseline="chance").difference.item() == pytest.approx(
+        np.diff(old["map"]).item()
+    )
+    today = sksim.evaluate(sksim.open_benchmark(sksim.demo_folder(scenes=24, sketches=6)), "chance", seed=3)
+    assert np.array_equal(today.ap, old.ap.sel(system="chance"))
