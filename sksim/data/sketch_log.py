@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from .csv_files import read_csv
 from .errors import InputError
 
 REQUIRED = ("sketch", "target", "x", "y", "color")
-_OPTIONAL = ("seconds", "group")
+_OPTIONAL = ("seconds", "group", "player", "ranker")
 
 
 class Row(NamedTuple):
@@ -24,27 +25,35 @@ class Row(NamedTuple):
     color: str
     seconds: float
     group: str
+    player: str
+    ranker: str
 
 
 def read_rows(path: str | Path) -> list[Row]:
-    """The circles in a CSV file with the columns sketch, target, x, y and color, and perhaps seconds and group."""
+    """The circles in a CSV file with the columns of `Row`, of which those after ``color`` are optional."""
     path = Path(path).expanduser()
     rows = [_row(where, cell) for where, cell in read_csv(path, REQUIRED, _OPTIONAL).items()]
     if not rows:
         raise InputError(f"{path.name} has a header but no circles.")
-    spellings: dict[str, str] = {}  # "Informed" and "informed" are one group
-    return [row._replace(group=spellings.setdefault(row.group.casefold(), row.group)) for row in rows]
+    groups = _first_spellings(row.group for row in rows)
+    players = _first_spellings(row.player for row in rows)
+    return [row._replace(group=groups[row.group], player=players[row.player]) for row in rows]
+
+
+def _first_spellings(labels: Iterable[str]) -> dict[str, str]:
+    """For each label, the first that differs from it in letter case alone: "Ann" and "ann" are one player."""
+    first: dict[str, str] = {}
+    return {label: first.setdefault(label.casefold(), label) for label in labels}
 
 
 def _row(where: str, cell: dict[str, str]) -> Row:
-    cell |= {
-        name: unicodedata.normalize("NFKC", cell[name]) for name in ("x", "y", "color", "seconds", "group")
-    }
+    cell |= {name: unicodedata.normalize("NFKC", cell[name]) for name in ("x", "y", "color", *_OPTIONAL)}
     if empty := [name for name in REQUIRED if not cell[name]]:
         raise InputError(f"{where} has no {empty[0]}. Every row is a circle, with {', '.join(REQUIRED)}.")
     x, y = (_number(where, name, cell[name]) for name in "xy")
     seconds = _number(where, "seconds", cell["seconds"]) if cell["seconds"] else math.nan
-    return Row(where, cell["sketch"], cell["target"], x, y, cell["color"], seconds, cell["group"])
+    texts = {name: cell[name] for name in ("sketch", "target", "color", "group", "player", "ranker")}
+    return Row(where, x=x, y=y, seconds=seconds, **texts)
 
 
 def _number(where: str, name: str, text: str) -> float:

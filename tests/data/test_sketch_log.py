@@ -35,9 +35,21 @@ def read(tmp_path, content):
 )
 def test_every_spelling_gives_the_same_circles(tmp_path, text):
     assert read(tmp_path, text) == [
-        ("1", "één.jpg", 0.5, 0.25, "red", 12.5, "told"),
-        ("2", "b.mp4", 1, 0, "#00ff00", 3, "told"),
+        ("1", "één.jpg", 0.5, 0.25, "red", 12.5, "told", "", ""),
+        ("2", "b.mp4", 1, 0, "#00ff00", 3, "told", "", ""),
     ]
+
+
+def test_players_and_rankers_are_read(tmp_path):
+    rows = [
+        "Ranker;Player;sketch;target;x;y;color",
+        "idf;Zoe\u0308 ;1;a;0;0;red",
+        ";ZOË;2;a;0;0;red",
+        ";007;3;a;0;0;red",
+    ]
+    (tmp_path / "log.csv").write_text("\n".join(rows), "utf-8")
+    found = [(row.player, row.ranker) for row in read_rows(tmp_path / "log.csv")]
+    assert found == [("Zoë", "idf"), ("Zoë", ""), ("007", "")]
 
 
 def test_names_survive_an_export(tmp_path):

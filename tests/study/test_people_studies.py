@@ -51,7 +51,7 @@ def test_the_report_on_people_compares_groups_and_names_lost_targets(out):
     page = (out / "04_people.html").read_text()
     assert "&lt;b&gt;told" in page and "<b>told" not in page
     assert "gone.jpg" in page and str(out.parent) not in page
-    assert sksim.load(out / "replay.nc").score.sel(ranker="calibrated").count() == 24
+    assert sksim.load(out / "replay.nc").score.sel(ranker="calibrated, refitted").count() == 24
 
 
 def test_each_setting_of_the_batch_is_its_own_simulation(out, small_demo):

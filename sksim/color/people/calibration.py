@@ -1,5 +1,8 @@
 """Fitting the ``calibrated`` ranker to a log, and measuring it on targets that the fit never saw."""
 
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +12,50 @@ from scipy import optimize, sparse, special
 from .._engine.counting import nearest_to_many
 from .._engine.index import index_of
 from ..grid import THETA
-from ..rankers import Calibration
+from ..rankers import Calibration, Ranker
+from ..signatures import Signatures
 from ..sketching import choose_targets
 from .log import Log
 from .replay import replay
 
-RIVALS = 2000  # a fit holds the targets against this many of the other images
+REFITTED = "calibrated, refitted"  # the ranker's name in the result of `held_out`
+_RIVALS = 2000  # this many images stand in for those that are no target of a batch
+_BATCH_SKETCHES, _BATCH_FRAMES = 200, 2000  # either ends a batch, so that a sketch's cost has a limit
+
+
+class _Unknowns(NamedTuple):
+    """What the optimiser varies, on scales where equal steps matter about equally."""
+
+    log_position: float = -0.7
+    log_lightness: float = -0.3
+    log_chroma: float = -0.3
+    log_gain: float = 0.0
+    lighter_in_twenties: float = 0.0
+    log_sharpness: float = 1.5
+    logit_lost: float = -1.5
+
+    def constants(self) -> Calibration:
+        return Calibration(
+            position=np.exp(self.log_position),
+            lightness=np.exp(self.log_lightness),
+            chroma=np.exp(self.log_chroma),
+            lighter=20 * self.lighter_in_twenties,
+            gain=np.exp(self.log_gain),
+        )
+
+
+_LOWEST = _Unknowns(-3, -3, -3, log_gain=-1, lighter_in_twenties=-2, log_sharpness=-1, logit_lost=-5)
+_HIGHEST = _Unknowns(2, 2, 2, log_gain=1.5, lighter_in_twenties=2, log_sharpness=4, logit_lost=2)
+
+
+class _Batch(NamedTuple):
+    """Some sketches, and the images that they choose among: their targets' frames and a sample of the rest."""
+
+    circles: np.ndarray  # (circles, 5)
+    in_sketch: sparse.csr_array  # (sketches, circles), 1 for a sketch's own
+    images: Signatures
+    stands_for: np.ndarray  # (images,), how many images of the collection each represents
+    is_target: np.ndarray  # (sketches, images)
 
 
 class HeldOut(NamedTuple):
@@ -28,50 +69,78 @@ def calibrate(log: Log) -> Calibration:
     An image is taken to be the target with a chance in proportion to exp(sharpness × its circles' sum), except
     for a share of sketches that are lost and say nothing. The five constants, that sharpness and that share
     maximise the log-likelihood of the true targets. It is smooth where a rank is not, so no search is needed.
+
+    Parameters
+    ----------
+    log
+        From `open_log`, with at least 20 circles.
     """
-    circles, n = log.circles_to_fit(), len(log.signatures)
-    frames = np.unique(np.concatenate([sketch.frames for sketch in log.sketches]))
-    others = np.setdiff1d(np.arange(n), frames)
-    rivals = others[choose_targets(len(others), RIVALS, seed=0)]
-    images = np.concatenate([frames, rivals])
-    stands_for = np.where(np.isin(images, frames), 1, len(others) / max(len(rivals), 1))
-    some = log.signatures.take(images.tolist())
-    is_target = np.array([np.isin(frames, sketch.frames) for sketch in log.sketches])
-    starts = np.cumsum([0, *(len(sketch.circles) for sketch in log.sketches)])
-    in_sketch = sparse.csr_array((np.ones(len(circles), np.float32), np.arange(len(circles)), starts))
-    distances = np.empty((len(circles), len(images)), np.float32)
+    log.require_fit()
+    batches = [_batch(part) for part in _parts(log)]
 
-    def constants(v: np.ndarray) -> Calibration:
-        position, lightness, chroma, gain = np.exp(v[:4]).tolist()
-        return Calibration(position, lightness, chroma, 20 * float(v[4]), gain)
+    def chances(batch: _Batch, unknowns: _Unknowns) -> np.ndarray:
+        sums = _sums(batch, unknowns.constants().ranker())
+        odds = np.exp((sums - sums.max(axis=1, keepdims=True)) * np.float32(np.exp(unknowns.log_sharpness)))
+        return odds.mean(axis=1, where=batch.is_target) / (odds @ batch.stands_for)
 
-    def loss(v: np.ndarray) -> float:
-        ranker, sharpness, lost = constants(v).ranker(), np.exp(v[5]), special.expit(v[6])
-        scaled = index_of(some, ranker.scale, len(some), (1,) * 5)  # one cell, since every tuple is visited
-        nearest_to_many(scaled, 0, ranker.prepared(circles), THETA, distances)
-        sums = in_sketch @ np.maximum(1 - distances / np.float32(THETA), 0)
-        odds = np.exp((sums - sums.max(axis=1, keepdims=True)) * np.float32(sharpness))
-        chance = odds[:, : len(frames)].mean(axis=1, where=is_target) / (odds @ stands_for)
-        return -np.log((1 - lost) * chance * n + lost).mean()
+    def loss(values: np.ndarray) -> float:
+        unknowns = _Unknowns(*values)
+        lost = special.expit(unknowns.logit_lost)
+        over_chance = len(log.signatures) * np.concatenate([chances(batch, unknowns) for batch in batches])
+        return -np.log((1 - lost) * over_chance + lost).mean()
 
-    start, bounds = (
-        [-0.7, -0.3, -0.3, 0, 0, 1.5, -1.5],
-        [(-3, 2)] * 3 + [(-1, 1.5), (-2, 2), (-1, 4), (-5, 2)],
-    )
-    found = optimize.minimize(
-        loss, start, method="L-BFGS-B", bounds=bounds, options={"eps": 1e-3, "ftol": 1e-5}
-    )
-    return Calibration(*(float(f"{value:.3g}") for value in vars(constants(found.x)).values()))
+    bounds, options = optimize.Bounds(_LOWEST, _HIGHEST), {"eps": 1e-3, "ftol": 1e-5}
+    found = optimize.minimize(loss, _Unknowns(), method="L-BFGS-B", bounds=bounds, options=options)
+    constants = asdict(_Unknowns(*found.x).constants())
+    return Calibration(**{name: float(f"{value:.3g}") for name, value in constants.items()})
 
 
 def held_out(log: Log, *, top_k: int | None = None) -> HeldOut:
     """Repeat `calibrate` without each target in turn, and replay that target's sketches with the result."""
     parts, constants = [], []
-    for others, held in log.folds():
-        constants.append(calibrate(others))
+    for fold in log.folds():
+        constants.append(calibrate(fold.others))
         # The whole log is replayed, since the controls need the other targets.
-        parts.append(
-            replay(log, log.signatures, ranker=constants[-1].ranker(), top_k=top_k).isel(sketch=held)
-        )
-    joined = xr.concat(parts, "sketch").sel(sketch=[sketch.name for sketch in log.sketches])
-    return HeldOut(joined, constants)
+        whole = replay(log, log.signatures, ranker=constants[-1].ranker(REFITTED), top_k=top_k)
+        parts.append(whole.isel(sketch=fold.held))
+    joined = xr.concat(parts, "sketch", coords="minimal", compat="override")
+    return HeldOut(joined.sel(sketch=[sketch.name for sketch in log.sketches]), constants)
+
+
+def _parts(log: Log) -> Iterator[Log]:
+    """The log in batches, the sketches of a target side by side."""
+    positions: list[int] = []
+    frames: set[int] = set()
+    for position in np.argsort([sketch.target for sketch in log.sketches], kind="stable"):
+        own = set(log.sketches[position].frames.tolist())
+        is_full = len(positions) == _BATCH_SKETCHES or (len(frames) > _BATCH_FRAMES and not own <= frames)
+        if is_full:
+            yield log.take(np.array(positions))
+            positions, frames = [], set()
+        positions.append(position)
+        frames |= own
+    yield log.take(np.array(positions))
+
+
+def _batch(log: Log) -> _Batch:
+    frames = np.unique(np.concatenate(list(log.frames_by_target.values())))
+    others = np.setdiff1d(np.arange(len(log.signatures)), frames)
+    rivals = others[choose_targets(len(others), _RIVALS, seed=0)]
+    images = np.concatenate([frames, rivals])
+    starts = np.cumsum([0, *(len(sketch.circles) for sketch in log.sketches)])
+    return _Batch(
+        circles=log.circles,
+        in_sketch=sparse.csr_array((np.ones(starts[-1], np.float32), np.arange(starts[-1]), starts)),
+        images=log.signatures.take(images.tolist()),
+        stands_for=np.where(np.isin(images, frames), 1, len(others) / max(len(rivals), 1)),
+        is_target=np.array([np.isin(images, sketch.frames) for sketch in log.sketches]),
+    )
+
+
+def _sums(batch: _Batch, ranker: Ranker) -> np.ndarray:
+    """(sketches, images): the sum of 1 − δ / θ over the circles that match."""
+    # The index has one cell, since every tuple is visited. It is kept as long as its signatures, hence the copy.
+    index = index_of(copy(batch.images), ranker.scale, len(batch.images), (1,) * 5)
+    distances = np.empty((len(batch.circles), len(batch.images)), np.float32)
+    nearest_to_many(index, 0, ranker.prepared(batch.circles), THETA, distances)
+    return batch.in_sketch @ np.maximum(1 - distances / np.float32(THETA), 0)

@@ -2,6 +2,7 @@
 
 import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,98 +11,160 @@ import numpy as np
 
 from ...data.errors import InputError
 from ...data.sketch_log import Row, read_rows
+from ..rankers import RANKERS
 from ..signatures import Signatures
 from ..space import to_points
 
-MAX_FOLDS, MIN_CIRCLES = 20, 20
+PAPERS_RANKER = "idf"
+MIN_CIRCLES = 20  # for a fit
+MIN_FOLDS, MAX_FOLDS = 3, 20
+_OF_A_SKETCH = ("target", "group", "player")  # the same in all its rows
 
 
-class Sketch(NamedTuple):
+class LoggedSketch(NamedTuple):
     name: str
     target: str  # an image or a video, as the collection names it
     frames: np.ndarray  # the target's positions in the collection
     circles: np.ndarray  # (k, 5)
-    group: str = ""
     seconds: float = np.nan
+    group: str = ""
+    player: str = ""
 
 
 class Log(NamedTuple):
-    """Sketches of images in ``signatures``. ``unmatched`` has the target of each sketch that was left out."""
+    """Sketches of images in ``signatures``."""
 
     signatures: Signatures
-    sketches: list[Sketch]
-    unmatched: tuple[str, ...] = ()
+    sketches: list[LoggedSketch]
+    ranker: str = PAPERS_RANKER  # the built-in ranker that the log records, or else the paper's
+    unmatched: tuple[str, ...] = ()  # the target of each sketch that was left out
+
+    def __repr__(self) -> str:
+        return f"Log of {len(self.sketches):,} sketches of {len(self.frames_by_target):,} targets"
+
+    @property
+    def circles(self) -> np.ndarray:
+        """The circles of all sketches, as (n, 5) points."""
+        return np.concatenate([sketch.circles for sketch in self.sketches])
+
+    @property
+    def frames_by_target(self) -> dict[str, np.ndarray]:
+        return {sketch.target: sketch.frames for sketch in self.sketches}
 
     @property
     def targets(self) -> list[str]:
-        """Each sketch's target."""
-        return [sketch.target for sketch in self.sketches]
-
-    def __repr__(self) -> str:
-        return f"Log of {len(self.sketches):,} sketches of {len(set(self.targets)):,} targets"
-
-    def circles_to_fit(self) -> np.ndarray:
-        """All the circles as (n, 5) points, if they are enough for a fit."""
-        circles = np.concatenate([sketch.circles for sketch in self.sketches]).astype(float)
-        if len(circles) < MIN_CIRCLES:
-            raise InputError(f"A fit needs at least {MIN_CIRCLES} circles, and has {len(circles)}.")
-        return circles
-
-    def folds(self) -> Iterator[tuple["Log", np.ndarray]]:
-        """Leave one target out, or a twentieth of many: the other sketches, and the positions of those held out."""
-        targets, numbers = np.unique(self.targets, return_inverse=True)
-        if len(targets) < 3:
-            raise InputError(f"Holding targets out needs sketches of at least 3 targets, not {len(targets)}.")
-        for fold in range(min(len(targets), MAX_FOLDS)):
-            held = numbers % MAX_FOLDS == fold
-            yield self.take(np.flatnonzero(~held)), np.flatnonzero(held)
+        """Each sketch's target, with one name for those that belong together, such as a video's keyframes."""
+        groups, videos = self.signatures.groups, self.signatures.videos
+        names: dict[int, str] = {}
+        return [
+            names.setdefault(groups[sketch.frames[0]], videos[sketch.frames[0]] or sketch.target)
+            for sketch in self.sketches
+        ]
 
     def take(self, positions: np.ndarray) -> "Log":
         """The sketches at these positions."""
-        return Log(self.signatures, [self.sketches[i] for i in positions])
+        return self._replace(sketches=[self.sketches[position] for position in positions])
+
+    def folds(self) -> Iterator["Fold"]:
+        """Leave out each of the `targets` in turn, or a twentieth of them where there are more than 20."""
+        self.require_fit(held_out=True)
+        folds = self._fold_numbers()
+        for fold in np.unique(folds):
+            yield Fold(others=self.take(np.flatnonzero(folds != fold)), held=np.flatnonzero(folds == fold))
+
+    def shortage(self, *, held_out: bool = False) -> str:
+        """Why the log is too small for a fit, or for one in each of its `folds`. Empty if it is large enough."""
+        sizes = [len(sketch.circles) for sketch in self.sketches]
+        if sum(sizes) < MIN_CIRCLES:
+            return f"A fit needs at least {MIN_CIRCLES} circles, and the log has {sum(sizes)}."
+        if not held_out:
+            return ""
+        by_fold = np.bincount(self._fold_numbers(), sizes).astype(int)
+        if len(by_fold) < MIN_FOLDS:
+            return f"Holding targets out needs at least {MIN_FOLDS} targets, and the log has {len(by_fold)}."
+        if (left := sum(sizes) - by_fold.max()) < MIN_CIRCLES:
+            return f"A fit needs at least {MIN_CIRCLES} circles, and holding a target out leaves {left}."
+        return ""
+
+    def require_fit(self, *, held_out: bool = False) -> None:
+        """Raise the `shortage`, if there is one."""
+        if reason := self.shortage(held_out=held_out):
+            raise InputError(reason)
+
+    def _fold_numbers(self) -> np.ndarray:
+        return np.unique_inverse(self.targets).inverse_indices % MAX_FOLDS
+
+
+class Fold(NamedTuple):
+    others: Log  # the sketches to fit on
+    held: np.ndarray  # the positions of the sketches that are left out
 
 
 def open_log(path: str | Path, signatures: Signatures) -> Log:
     """Read a CSV of sketches, and find their targets in a collection.
 
-    A target names an image or a whole video. Leading folders may be left off while only one name fits.
     Sketches whose target is not in the collection are left out, with a warning.
+
+    Parameters
+    ----------
+    path
+        A row for each circle, with the columns ``sketch,target,x,y,color``, and perhaps ``seconds``, ``group``,
+        ``player`` and ``ranker``. A target names an image or a whole video. Leading folders may be left off
+        while only one name fits.
+    signatures
+        The collection.
     """
-    by_sketch: dict[str, list[Row]] = {}
-    for row in read_rows(path):
-        first = by_sketch.setdefault(row.sketch, [])[:1]
-        if first and (first[0].target, first[0].group) != (row.target, row.group):
-            raise InputError(
-                f"{row.where}: sketch {row.sketch!r} has another target or group than at {first[0].where}. "
-                "Give each sketch a name of its own."
-            )
-        by_sketch[row.sketch].append(row)
-    known, sketches, unmatched = _by_ending(signatures), [], []
-    for name, rows in by_sketch.items():
+    known = _by_ending(signatures)
+    sketches, rankers, unmatched = [], [], []
+    for rows in _by_sketch(read_rows(path)):
+        first = rows[0]
         circles = np.concatenate([_point(row) for row in rows])
         seconds = float(np.fmax.reduce([row.seconds for row in rows]))
-        if found := _resolve(rows[0], known):
-            sketches.append(Sketch(name, *found, circles, rows[0].group, seconds))
+        if found := _resolve(first, known):
+            target, frames = found
+            sketches.append(
+                LoggedSketch(first.sketch, target, frames, circles, seconds, first.group, first.player)
+            )
+            rankers.append(first.ranker)
         else:
-            unmatched.append(rows[0].target)
+            unmatched.append(first.target)
     if not sketches:
         raise InputError(
             f"No target in {Path(path).name} is in the collection. It asks for names such as {unmatched[0]!r}, "
             f"and the collection has names such as {signatures.names[0]!r}."
         )
     if unmatched:
-        warnings.warn(left_out(unmatched), stacklevel=2)
-    return Log(signatures, sketches, tuple(unmatched))
+        names = sorted(set(unmatched))
+        more = f" and {len(names) - 10} more" if len(names) > 10 else ""
+        warnings.warn(
+            f"Sketches left out because their target is not in the collection: {len(unmatched)}, "
+            f"of {', '.join(map(repr, names[:10]))}{more}.",
+            stacklevel=2,
+        )
+    return Log(signatures, sketches, _usual_ranker(rankers), tuple(unmatched))
 
 
-def left_out(unmatched: tuple[str, ...] | list[str]) -> str:
-    """A sentence on the sketches whose target is not in the collection."""
-    names = sorted(set(unmatched))
-    more = f" and {len(names) - 10} more" if len(names) > 10 else ""
-    return (
-        f"Sketches left out because their target is not in the collection: {len(unmatched)}, "
-        f"of {', '.join(map(repr, names[:10]))}{more}."
-    )
+def _by_sketch(rows: list[Row]) -> list[list[Row]]:
+    sketches: dict[str, list[Row]] = {}
+    for row in rows:
+        sketches.setdefault(row.sketch, []).append(row)
+        first = sketches[row.sketch][0]
+        for column in _OF_A_SKETCH:
+            if getattr(row, column) != getattr(first, column):
+                raise InputError(
+                    f"{row.where}: sketch {row.sketch!r} has another {column} than at {first.where}. "
+                    "Give each sketch a name of its own, and fill in each of its rows."
+                )
+    return list(sketches.values())
+
+
+def _usual_ranker(recorded: list[str]) -> str:
+    """The built-in ranker that most sketches record. A log is data, so it can never name a file to run."""
+    names = [name.lower() for name in recorded if name]
+    if unknown := sorted(set(names) - set(RANKERS)):
+        warnings.warn(f"The log's ranker {unknown[0]!r} is not built in, and is passed over.", stacklevel=3)
+    counts = Counter(name for name in names if name in RANKERS)
+    return max(sorted(counts), key=lambda name: counts[name], default=PAPERS_RANKER)
 
 
 def _point(row: Row) -> np.ndarray:
