@@ -13,6 +13,7 @@ dependencies:
   - h5netcdf
   - h5py
   - jinja2
+  - joblib
   - jupyterlab>=4
   - lazy-loader
   - nbconvert-core

@@ -16,7 +16,7 @@ from timing import seconds
 
 import sksim
 from sksim.data.cache import empty_cache
-from sksim.data.jobs import CORES
+from sksim.data.jobs import cores
 from sksim.edges.baselines import HOG_SIDE, hog_vector
 from sksim.edges.eoh import cell_histograms
 from sksim.edges.methods import build_index
@@ -41,7 +41,7 @@ def peer(function, paths):
     """The time of a pass over the files, in one process for each core, which the GIL does not slow."""
     function(paths[0])
     start = clock()
-    with Pool(CORES) as pool:
+    with Pool(cores()) as pool:
         pool.map(function, paths, 32)
     return clock() - start
 

@@ -19,7 +19,7 @@ from sksim.color.extraction import THUMBNAIL
 from sksim.color.thumbnail import thumbnail_points
 from sksim.data import features
 from sksim.data.cache import empty_cache
-from sksim.data.jobs import CORES
+from sksim.data.jobs import cores
 
 
 def extract(folder):
@@ -35,8 +35,8 @@ def against_opencv(folder):
         return [peer.computeSignature(cv2.imread(path)) for path in paths]
 
     def peer():
-        with ThreadPool(CORES) as pool:
-            pool.map(share, [files[i::CORES] for i in range(CORES)])
+        with ThreadPool(cores()) as pool:
+            pool.map(share, [files[i :: cores()] for i in range(cores())])
 
     def ours():
         with empty_cache():

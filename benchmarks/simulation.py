@@ -11,13 +11,13 @@ import numpy as np
 from timing import peak_gigabytes, seconds
 
 import sksim
-from sksim.color._engine.positions import standings
 from sksim.color.grid import N_CIRCLES, SIGMAS, THETA
 from sksim.color.rankers import as_ranker
 from sksim.color.space import to_circles, to_points
+from sksim.color.standings import standings
 from sksim.color.strategies import STRATEGIES
 from sksim.data.cache import empty_cache
-from sksim.data.jobs import CORES
+from sksim.data.jobs import cores
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import color_reference
@@ -103,12 +103,12 @@ if __name__ == "__main__":
     )
 
     peer, sketches = Peer(signatures), sample(signatures, 1000, N_CIRCLES, 0)
-    with multiprocessing.get_context("fork").Pool(CORES) as pool:
+    with multiprocessing.get_context("fork").Pool(cores()) as pool:
         pool.map(peer_positions, sketches[:20])
         theirs, ours = seconds(lambda: pool.map(peer_positions, sketches)) / len(sketches), total / n_sketches
     print(f"a sketch: {ours * 1e6:.1f} µs, FAISS {theirs * 1e3:.2f} ms: {theirs / ours:.0f}× faster")
 
-    peer.set_threads(CORES)
+    peer.set_threads(cores())
     typed = [to_circles(circles) for _, _, circles in sample(signatures, 200, [3], 1)]
     points = [to_points(circles) for circles in typed]
     first = seconds(lambda: sksim.search_color(signatures, typed[0], ranker="idf"))

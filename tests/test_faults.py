@@ -18,14 +18,14 @@ from sksim.data import features
 
 # Each job waits a little, so that the signal comes midway on any machine.
 SLOWED = """
-import signal, sys, time, sksim
+import os, signal, sys, time, sksim
 from sksim.color import experiment
 from sksim.data import features
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def slowed(function):
     return lambda *arguments, **options: time.sleep(0.02) or function(*arguments, **options)
 features.read_image, experiment.target_record = slowed(features.read_image), slowed(experiment.target_record)
-sksim.data.jobs.CORES = 2
+os.environ["SKSIM_THREADS"] = "2"
 sksim.simulate(sksim.extract_signatures(sksim.open_collection(sys.argv[1])), n_variations=4)
 """
 

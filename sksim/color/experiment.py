@@ -6,11 +6,11 @@ import numpy as np
 
 from ..data.cache import Cache, code_version, digest
 from ..data.jobs import run_jobs
-from ._engine.positions import standings
 from .measures import N_MEASURES, measure, position_cap
 from .rankers import Ranker
 from .signatures import Signatures
 from .sketching import Person
+from .standings import standings
 
 # What one cell keeps of one target: the mean of each measure over the variations, and the circles drawn.
 RECORD = np.dtype([("measures", float, N_MEASURES), ("circles", float)])

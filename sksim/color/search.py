@@ -1,27 +1,19 @@
 """Ranking a collection for one colour sketch."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import reduce
-from operator import iadd
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..data.errors import InputError, positive, whole_number
-from ..data.jobs import CORES, kernel
 from ..data.results import result_table
-from ._engine.counting import nearest_to_many
-from ._engine.formulas import NO_MATCH, TILE, address_of, apply_tiled, figures_of
-from ._engine.index import Index, index_of, nearest_distances
+from ._engine.scores import formula_scores
 from .grid import THETA
-from .rankers import Ranker, RankerLike, as_ranker
+from .rankers import Ranker, RankerLike, as_ranker, check_theta
 from .signatures import Signatures
 from .space import to_points
 
-BLOCK, GRID = 2**18, (16, 8, 4, 1, 48)
-_FOR_A_THREAD = 50_000  # images
 DEFAULT_RANKER, SIGMA = "calibrated", 16.0
 
 
@@ -98,11 +90,25 @@ def explain_match(
     sigma: float = SIGMA,
     theta: float = THETA,
 ) -> pd.DataFrame:
-    """For each of the (k, 5) circles: the image's nearest ``tuple``, its ``distance`` in the ranker's space,
-    whether it ``matched``, and what it ``adds`` to the image's score."""
+    """Why an image scores as it does.
+
+    Parameters
+    ----------
+    circles, ranker, sigma, theta
+        As in `score_images`.
+    image
+        Its position or name.
+
+    Returns
+    -------
+    For each circle: the image's nearest ``tuple`` and its ``distance``, both as the ranker measures them;
+    whether the circle ``matched``; and what it ``adds`` to the image's score.
+    """
     points, chosen, sigma, theta = _checked(circles, ranker, sigma, theta)
+    if isinstance(image, str) and image not in signatures.names:
+        raise InputError(f"There is no image {image!r} among these signatures.")
     i = signatures.names.index(image) if isinstance(image, str) else image
-    distances = np.linalg.norm(chosen.prepared(points)[:, None] - signatures[i].points * chosen.scale, axis=2)
+    distances = chosen.distances(points, signatures.take([i]), sigma)
     alone = np.array([retrieve(signatures, point[None], chosen, sigma, theta)[i] for point in points])
     share = np.where(alone > -np.inf, alone, 0)
     if share.sum():  # a scorer may add its circles up or average them
@@ -115,71 +121,19 @@ def retrieve(
     signatures: Signatures, circles: np.ndarray, ranker: Ranker, sigma: float, theta: float
 ) -> np.ndarray:
     """(N,) scores, with −inf for the images that are not retrieved."""
-    circles = ranker.prepared(circles)
-    if not ranker.is_formula:
-        scores = np.asarray(ranker.score(circles, signatures, sigma, theta), dtype=float)
-        if scores.shape != (len(signatures),) or np.isnan(scores).any():
-            raise InputError(f"Ranker {ranker.name!r} must give {len(signatures)} scores, none of them NaN.")
-        return scores
-    threads = min(CORES, len(signatures) // _FOR_A_THREAD + 1)
-    blocks = threads * -(-len(signatures) // (threads * BLOCK))
-    index = index_of(signatures, ranker.scale, -(-len(signatures) // blocks), GRID)
-    address = address_of(ranker)
-    distances = _distances(index, circles, theta, threads)
-    figures = figures_of(index, circles, sigma, theta, *_nearest_and_matches(distances))
-    tiles = np.repeat(figures.T[:, :, None], TILE, axis=2)
-    adds = (
-        apply_tiled(address, row.reshape(-1, TILE), tile) for row, tile in zip(distances, tiles, strict=True)
-    )
-    return _mean(reduce(iadd, adds).reshape(-1)[: len(signatures)], len(circles))
-
-
-def _distances(index: Index, circles: np.ndarray, theta: float, threads: int) -> np.ndarray:
-    """For each circle, every image's least distance, or infinity where that is over θ, in whole tiles."""
-    table = np.empty((len(circles), -(-index.images // TILE) * TILE), np.float32)
-    table[:, index.images :] = np.inf
-    sample = index.by_image[:: len(index.by_image) // 100 + 1]
-    visits = np.count_nonzero(((circles[:, None] - sample) ** 2).sum(axis=2) <= theta**2) / len(sample)
-
-    def work(thread: int) -> None:
-        for block in range(thread, len(index.starts), threads):
-            if visits > 1:  # the index would skip so little that one pass for all circles is quicker
-                nearest_to_many(index, block, circles, theta, table)
-            else:
-                for circle, row in zip(circles, table, strict=True):
-                    nearest_distances(index, block, circle, theta, row)
-
-    with ThreadPoolExecutor(threads) as pool:
-        others = pool.map(work, range(1, threads))
-        work(0)
-        list(others)
-    return table
-
-
-@kernel
-def _nearest_and_matches(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    bits = distances.view(np.int32)  # these order as the distances do, and their minimum runs in vectors
-    nearest, matches = np.empty(len(bits), np.int32), np.zeros(len(bits), np.int64)
-    for c in range(len(bits)):
-        least, n = bits[c, 0], np.int32(0)
-        for i in range(bits.shape[1]):
-            least, n = min(least, bits[c, i]), np.int32(n + (distances[c, i] < np.inf))
-        nearest[c], matches[c] = least, n
-    return nearest.view(np.float32), matches
-
-
-@kernel
-def _mean(sums: np.ndarray, n: int) -> np.ndarray:
-    """Turn sums over n circles into scores, in place."""
-    bits = sums.view(np.int32)
-    for i in range(len(sums)):
-        sums[i] = np.float32(-np.inf) if bits[i] == NO_MATCH else sums[i] / np.float32(n)
-    return sums
+    circles, theta = ranker.prepared(circles), check_theta(theta)
+    if ranker.is_formula:
+        formula = ranker.compiled(ranker.precision(sigma, theta))
+        return formula_scores(signatures, ranker.scale, circles, formula, sigma, theta)
+    scores = np.asarray(ranker.score(circles, signatures, sigma, theta), dtype=float)
+    if scores.shape != (len(signatures),) or np.isnan(scores).any():
+        raise InputError(f"Ranker {ranker.name!r} must give {len(signatures)} scores, none of them NaN.")
+    return scores
 
 
 def checked_ranking(ranker: RankerLike, sigma: float, theta: float) -> tuple[Ranker, float, float]:
     """The last three arguments of `retrieve`, from what a user gave."""
-    return as_ranker(ranker), positive("sigma", sigma), positive("theta", theta, infinite=True)
+    return as_ranker(ranker), positive("sigma", sigma), check_theta(theta)
 
 
 def _checked(

@@ -1,7 +1,9 @@
 """Compiling hot loops, and running many short jobs on this machine's cores or on a Dask cluster."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,11 +11,24 @@ from typing import Any, TypeVar
 from tqdm import tqdm
 
 from .cache import folder_version
+from .errors import whole_number
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+def cores() -> int:
+    """How many threads to work in: ``SKSIM_THREADS``, or as many as the machine, container or batch job allows."""
+    if cap := os.environ.get("SKSIM_THREADS", "").strip():
+        return whole_number("SKSIM_THREADS", int(cap) if cap.isdecimal() else cap)
+    return _cores_allowed()
+
+
+@cache
+def _cores_allowed() -> int:
+    import joblib
+
+    return joblib.cpu_count()
 
 
 def kernel(function: Callable | None = None, **options: Any) -> Any:
@@ -25,10 +40,33 @@ def kernel(function: Callable | None = None, **options: Any) -> Any:
     # numba notices edits to the kernel's own file only. Its callees lie in its folder, and its name is its key.
     function.__qualname__ += "_" + folder_version(Path(function.__code__.co_filename).parent)[:8]
     options = {"nogil": True, "error_model": "numpy", **options}
+    _announced_kernels().add(function)
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:
         return numba.njit(**options)(function)
+
+
+@cache
+def _announced_kernels() -> set[Callable]:
+    """A set to add kernels to. When the first of them is not on disk and must be compiled, the user is told."""
+    from numba.core import event
+
+    kernels: set[Callable] = set()
+
+    class Announcer(event.Listener):
+        has_told = False
+
+        def on_start(self, compiling: Any) -> None:
+            if not self.has_told and compiling.data["dispatcher"].py_func in kernels:
+                self.has_told = True
+                print("Compiling sksim's loops for this processor. Later runs reuse them.", file=sys.stderr)
+
+        def on_end(self, compiling: Any) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())
+    return kernels
 
 
 def run_jobs(
@@ -45,37 +83,22 @@ def run_jobs(
     """
     if not jobs:
         return
-    finished = _on_cluster(function, shared, jobs, client) if client else _in_threads(function, shared, jobs)
+    if client:
+        from .cluster import on_cluster
+
+        finished = on_cluster(function, shared, jobs, client)
+    else:
+        finished = _in_threads(function, shared, jobs)
+    yield next(
+        finished
+    )  # it may have waited for compiling or for workers, which says nothing of the time left
     layout = "{desc}: {percentage:3.0f}% |{bar:24}| {elapsed} done, {remaining} left"
-    yield from tqdm(finished, label, len(jobs), delay=2, mininterval=1, smoothing=0.05, bar_format=layout)
+    yield from tqdm(
+        finished, label, len(jobs), initial=1, delay=2, mininterval=1, smoothing=0.05, bar_format=layout
+    )
 
 
 def _in_threads(function: Callable, shared: Any, jobs: Sequence) -> Iterator:
     # This pool's threads are daemons, so an interrupt does not wait for the jobs under way.
-    with ThreadPool(min(CORES, len(jobs))) as pool:
+    with ThreadPool(min(cores(), len(jobs))) as pool:
         yield from pool.imap_unordered(lambda job: (job, function(shared, job)), jobs)
-
-
-class _Sealed:
-    """Keeps Dask from searching a value for tasks, or from scattering its parts one by one."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-def _call(job: _Sealed, function: Callable, shared: _Sealed) -> Any:
-    return function(shared.value, job.value)
-
-
-def _on_cluster(function: Callable, shared: Any, jobs: Sequence, client: Any) -> Iterator:
-    from distributed import as_completed
-
-    sent = client.scatter(_Sealed(shared), broadcast=True, hash=False)
-    futures = client.map(_call, [_Sealed(job) for job in jobs], function=function, shared=sent, pure=False)
-    waiting = dict(zip(futures, jobs, strict=True))
-    try:
-        for future in as_completed(futures, loop=client.loop):
-            yield waiting.pop(future), future.result()
-            future.release()
-    finally:
-        client.cancel([*waiting, sent])

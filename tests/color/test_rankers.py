@@ -1,5 +1,7 @@
 """The rankers beside the paper's two, against their definitions."""
 
+from dataclasses import replace
+
 import color_reference as reference
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from skimage.color import rgb2lab
 
 import sksim
 from sksim.color.cells import grid_ranker
-from sksim.color.rankers import CALIBRATION, Calibration
+from sksim.color.rankers import CALIBRATION, RANKERS, Calibration, Ranker, as_ranker, idf
 from sksim.stats import estimate
 
 SIGNATURES = reference.random_signatures(300)
@@ -108,6 +110,39 @@ def test_saved_constants_are_a_ranker(tmp_path):
         (tmp_path / "mine.json").write_text(text)
         with pytest.raises(sksim.InputError, match="sksim calibrate"):
             sksim.score_images(SIGNATURES, CIRCLES, ranker=path)
+
+
+OWN_FILE = """
+from sksim.color.rankers import Ranker, idf
+falling = lambda distance, circle: 50 - distance
+unnamed, named = Ranker(idf, scale=(2, 2, 1, 1, 1)), Ranker(idf, "Strict places", (2, 2, 1, 1, 1))
+number = 3
+"""
+
+
+def test_a_ranker_from_a_file_is_named_without_its_path(tmp_path):
+    (tmp_path / "mine.py").write_text(OWN_FILE)
+    CALIBRATION.save(tmp_path / "Fitted.JSON")
+    given = ["mine.py:falling", "mine.py:unnamed", "mine.py:named", "Fitted.JSON"]
+    names = [as_ranker(str(tmp_path / each)).name for each in given]
+    assert names == ["falling", "unnamed", "Strict places", "Fitted"]
+    expected = reference.scores(SIGNATURES, CIRCLES[:3], lambda d, **_: 50 - d, 16, 40)
+    found = sksim.score_images(SIGNATURES, CIRCLES[:3], ranker=f"{tmp_path}/mine.py:falling")
+    assert found == pytest.approx(np.maximum(expected, 0), abs=1e-4)
+    with pytest.raises(sksim.InputError, match="number must be a formula"):
+        as_ranker(f"{tmp_path}/mine.py:number")
+
+
+def test_a_builtin_ranker_is_told_by_its_repr():
+    def minmax(distance, circle):
+        return -distance
+
+    scaled, refitted = Ranker(idf, scale=(2, 2, 1, 1, 1)), replace(CALIBRATION, gain=2).ranker()
+    builtin = [*RANKERS.values(), scaled, refitted]
+    assert all(ranker.is_builtin and " at 0x" not in repr(ranker) for ranker in builtin)
+    assert len(set(map(repr, builtin))) == len(builtin)
+    assert not Ranker(minmax).is_builtin
+    assert not Ranker(idf, correct=lambda circles: circles + 1).is_builtin
 
 
 def test_the_grid_reads_the_cell_under_a_circle(tmp_path):

@@ -4,7 +4,8 @@ import pytest
 
 import sksim
 from sksim.color import search
-from sksim.color.rankers import Ranker
+from sksim.color._engine import scores
+from sksim.color.rankers import Ranker, bayes
 from sksim.color.space import to_circles, to_points
 
 
@@ -18,12 +19,12 @@ def grey_dots(*xs):
     return sksim.Signatures([[x, 120, 50, 0, 0] for x in xs], np.ones(len(xs)), np.arange(len(xs) + 1))
 
 
-@pytest.mark.parametrize("block", [200, search.BLOCK])
+@pytest.mark.parametrize("block", [200, scores.BLOCK])
 @pytest.mark.parametrize("theta", [5, 40, 133.3, np.inf])
 @pytest.mark.parametrize("ranker", ["minmax", "idf"])
 def test_scores_equal_brute_force(signatures, ranker, theta, block, monkeypatch):
-    monkeypatch.setattr(search, "BLOCK", block)
-    monkeypatch.setattr(search, "_FOR_A_THREAD", block)
+    monkeypatch.setattr(scores, "BLOCK", block)
+    monkeypatch.setattr(scores, "_FOR_A_THREAD", block)
     rng = np.random.default_rng(0)
     for k in [1, 2, 4, 10]:
         circles = (rng.choice(signatures.points, k) + rng.normal(0, 2 * k, (k, 5))).astype("f4")
@@ -73,13 +74,20 @@ def test_the_circles_shares_add_up_to_the_score(signatures):
     assert match.adds.sum() == pytest.approx(sksim.score_images(signatures, circles, ranker="idf")[7])
 
 
-def test_a_formula_is_compiled_again_when_a_constant_that_it_reads_changes():
-    cell = {"__name__": "__main__", "TOP": 50.0}
-    exec("def mine(distance, circle):\n    return TOP - distance", cell)
-    scores = []
-    for cell["TOP"] in (50.0, 70.0):
-        scores.append(sksim.score_images(grey_dots(110), [[100, 120, 50, 0, 0]], ranker=cell["mine"])[0])
-    assert scores == [40, 60]
+@pytest.mark.parametrize(
+    ("ranker", "nearest", "distance"),
+    [
+        ("idf", 0, (5 * 8**2) ** 0.5),
+        ("idf_l1", 1, 20 / 5**0.5),
+        ("idf_weighted", 1, 20),
+        (Ranker(bayes, scale=(0.5, 1, 1, 1, 1)), 1, 10),
+    ],
+)
+def test_a_match_is_explained_by_the_rankers_own_distances(ranker, nearest, distance):
+    a_little_on_each_axis, more_on_one = [108, 128, 58, 8, 8], [120, 120, 50, 0, 0]
+    image = sksim.Signatures([a_little_on_each_axis, more_on_one], [0.1, 0.9], [0, 2])
+    match = search.explain_match(image, [[100, 120, 50, 0, 0]], 0, ranker=ranker)
+    assert (match["tuple"][0], match.distance[0]) == (nearest, pytest.approx(distance))
 
 
 def test_colours_and_positions():

@@ -7,7 +7,6 @@ import xarray as xr
 
 import sksim
 from sksim.color import experiment, measures
-from sksim.data import jobs
 
 GRID = {
     "strategies": ["Random", "CenSat", "Dom&Sat"],
@@ -51,7 +50,7 @@ def test_every_measure_equals_brute_force(signatures, cube):
 
 
 def test_a_cell_does_not_depend_on_the_others_or_on_the_cores(signatures, cube, monkeypatch):
-    monkeypatch.setattr(jobs, "CORES", 1)
+    monkeypatch.setenv("SKSIM_THREADS", "1")
     alone = sksim.simulate(
         signatures, strategies="dom&sat", sigmas=16, n_circles=3, rankers="idf", n_targets=8, n_variations=5
     )

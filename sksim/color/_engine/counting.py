@@ -1,232 +1,187 @@
-"""The simulation's hot loops: how many images beat or tie the target, for many sketches at once.
+"""The simulation's hot loop: how many images beat or tie the target, for many sketches at once.
 
-A target's sketches are made of the same few circles. Each circle comes in many variations, `LANES` of which
-form a *group* and lie side by side in one vector. Arrays are laid out (group, circle, ..., lane).
-
-`survey` goes over the collection once for what a ranker must know of each circle. `count` goes over it again
-and scores. Both take one block of images at a time, so that the work stays in the processor's cache.
+It takes one block of images at a time, so that the work stays in the processor's cache.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ...data.jobs import kernel
-from .index import Index
-from .lanes import LANES, any_of, call, is_negative_zero, item, load, multiply_add, spread, sqrt, store, where
+from ..measures import Standing
+from .distances import Lookup, chosen_distances
+from .formulas import MISS, TILE
+from .lanes import (
+    LANES,
+    aligned_rows,
+    any_of,
+    call,
+    inner,
+    is_negative_zero,
+    like,
+    load,
+    spread,
+    store,
+    where,
+)
 
-_STEP = 32  # images scored at a time
-inner = kernel(forceinline=True, _nrt=False)
+STEP = 32  # images scored at a time
+_IN_A_TILE = TILE // LANES  # images
 
 
-class Query(NamedTuple):
-    """Circles to look for. The i-th (group, circle) needs the cells in ``runs[bounds[i]:bounds[i + 1]]``."""
+class SketchTree(NamedTuple):
+    """Sketches and their beginnings, depth first. Each node is its parent and one more circle."""
 
-    grid: Index
-    circles: np.ndarray  # (group, circle, 5, lane)
-    runs: np.ndarray
-    bounds: np.ndarray
-    theta: float
+    circles: np.ndarray  # the numbers of the circles that the sketches use
+    last: np.ndarray  # each node's last circle, as a position in `circles`
+    parent: np.ndarray  # −1 for none
+    depth: np.ndarray
+    sketches: np.ndarray  # each sketch's node
+
+
+def tree_of(sketches: Sequence[tuple[int, ...]]) -> SketchTree:
+    """The tree for sketches that list their circles' numbers."""
+    circles = sorted({circle for sketch in sketches for circle in sketch})
+    nodes = sorted({sketch[: k + 1] for sketch in sketches for k in range(len(sketch))})
+    numbers = {node: number for number, node in enumerate(nodes)}
+    return SketchTree(
+        circles=np.array(circles),
+        last=np.array([circles.index(node[-1]) for node in nodes]),
+        parent=np.array([numbers.get(node[:-1], -1) for node in nodes]),
+        depth=np.array([len(node) - 1 for node in nodes]),
+        sketches=np.array([numbers[sketch] for sketch in sketches]),
+    )
 
 
 class Tally(NamedTuple):
-    """The state of the counting, each array as (group, ranker, sketch, lane)."""
+    """The state of the counting, each array as (group, ranker, node, lane)."""
 
-    bars: np.ndarray  # the target's score; infinite where there is nothing (more) to count
-    above: np.ndarray  # images that score more
-    level: np.ndarray  # images that score at least as much
+    bars: np.ndarray  # the target's sum; infinite where there is nothing (more) to count
+    above: np.ndarray  # images whose sum is more
+    level: np.ndarray  # images whose sum is at least as much
     cap: int  # counting stops where this many are above
 
 
-@kernel
-def own_distances(query: Query, target: int) -> np.ndarray:
-    """The squared distance from each circle to the target."""
-    n_groups, n_circles = query.circles.shape[:2]
-    own = np.empty((n_groups, n_circles, LANES), np.float32)
-    for at in range(n_groups * n_circles):
-        store(own, at, _nearest_in(query.grid, target, _circle(query.circles, at)))
-    return own
+def new_tally(own: np.ndarray, tree: SketchTree, cap: int) -> Tally:
+    """Nothing counted yet, for a target to which circles add the (ranker, group, circle, lane) values.
 
-
-@kernel
-def nearest_to_many(index: Index, block: int, circles: np.ndarray, theta: float, out: np.ndarray) -> None:
-    """Write the distances from (n, 5) circles to a block's images, or infinity past θ, to (n, images) ``out``.
-
-    This is for a search whose θ is so wide that the index would skip little. Here a lane is a circle.
+    They are added in the order in which `add_up` adds, so that a duplicate ties exactly.
     """
-    group, found = np.zeros((5, LANES), np.float32), np.empty(LANES, np.float32)
-    for first in range(0, len(circles), LANES):
-        n = min(LANES, len(circles) - first)
-        group[:, :n] = circles[first : first + n].T
-        for image in range(block * index.block, min((block + 1) * index.block, index.images)):
-            store(found, 0, _within(theta, _nearest_in(index, image, _circle(group, 0))))
-            for lane in range(n):
-                out[first + lane, image] = found[lane]
+    sums = np.full((len(tree.last) + 1, *own[:, :, 0].shape), MISS, own.dtype)
+    for node, (circle, parent) in enumerate(zip(tree.last, tree.parent, strict=True)):
+        sums[node] = sums[parent] + own[:, :, circle]
+    bars, asked = np.full_like(sums[:-1], np.inf), sums[tree.sketches]
+    bars[tree.sketches] = np.where((asked == 0) & np.signbit(asked), np.inf, asked)
+    bars = np.ascontiguousarray(bars.transpose(2, 1, 0, 3))
+    return Tally(bars, np.zeros(bars.shape, np.int32), np.zeros(bars.shape, np.int32), cap)
 
 
-@kernel
-def survey(query: Query, close: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each circle's least distance and number of matches, and each group's rivals as (group, block, image).
+def standing_of(tally: Tally, tree: SketchTree, n_variations: int) -> Standing:
+    """The result of the counting, as (ranker, sketch, variation)."""
 
-    A *rival* is an image whose squared distance is at most ``close`` for some circle in some lane.
-    """
-    index, (n_groups, n_circles) = query.grid, query.circles.shape[:2]
-    nearest, matches = np.full(close.shape, np.inf, np.float32), np.zeros(close.shape, np.int32)
-    rivals = np.zeros((n_groups, len(index.starts), index.block), np.bool_)
-    least, in_range = _rows(index.block), spread(query.theta**2)
-    for block in range(len(index.starts)):
-        for at in range(n_groups * n_circles):
-            _lower_by_runs(query, block, at, least)
-            lowest, found, bar = load(nearest, at), load(matches, at), load(close, at)
-            is_rival = rivals[at // n_circles, block]
-            for image in range(min(index.block, index.images - block * index.block)):
-                squared = load(least, image)
-                store(least, image, spread(np.inf))
-                lowest = min(squared, lowest)
-                found = where(squared <= in_range, found + spread(1), found)
-                is_rival[image] |= any_of(squared <= bar)
-            store(nearest, at, lowest)
-            store(matches, at, found)
-    return np.sqrt(nearest), matches, rivals
+    def by_variation(counts: np.ndarray) -> np.ndarray:
+        lanes = np.moveaxis(counts[:, :, tree.sketches], 0, 2)
+        return lanes.reshape(*lanes.shape[:2], -1)[..., :n_variations]
+
+    counted = tally.bars < np.inf
+    better, tied = np.where(counted, tally.above, tally.cap), np.where(counted, tally.level - tally.above, 1)
+    return Standing(by_variation(better), by_variation(tied))
 
 
 @kernel
 def count(
-    query: Query,
+    lookup: Lookup,
     rivals: np.ndarray,
     formulas: np.ndarray,
     figures: np.ndarray,
-    tree: np.ndarray,
+    tree: SketchTree,
     tally: Tally,
-) -> None:
-    """Score the rivals, and count them into ``tally``.
+) -> int:
+    """Score the rivals and count them into ``tally``. Give the first formula with a value that is not finite, or −1.
 
-    ``formulas`` are the rankers' addresses, and ``figures`` their tiles for each (group, circle). ``tree`` has
-    a row (depth, circle, parent) for each sketch, depth first: a sketch is its parent and one more circle.
+    ``formulas`` are the rankers' addresses, and ``figures`` their tiles for each (group, circle).
     """
-    n_groups, n_circles = query.circles.shape[:2]
-    size = query.grid.block
-    least, chosen = _rows(size), np.empty(size, np.int64)
-    distances = _rows(n_circles * size).reshape(n_circles, size, LANES)
-    values = _rows(n_circles * _STEP).reshape(n_circles, _STEP, LANES)
-    sums = _rows((tree[:, 0].max() + 2) * _STEP).reshape(-1, _STEP, LANES)
-    sums[0] = -0.0  # no circle has matched yet
-    open_sketches, open_circles = np.empty(len(tree) + 1, np.bool_), np.empty(n_circles, np.bool_)
+    n_groups, n_circles = lookup.circles.shape[:2]
+    size, miss = lookup.grid.block, figures.dtype.type(MISS)
+    least, chosen = aligned_rows(size, np.float32(np.inf)), np.empty(size, np.int64)
+    distances = aligned_rows(n_circles * size, np.float32(np.inf)).reshape(n_circles, size, LANES)
+    values = aligned_rows(n_circles * STEP, miss).reshape(n_circles, STEP, LANES)
+    sums = aligned_rows((tree.depth.max() + 2) * STEP, miss).reshape(-1, STEP, LANES)
+    open_nodes, open_circles = np.empty(len(tree.last) + 1, np.bool_), np.empty(n_circles, np.bool_)
     for block in range(rivals.shape[1]):
         for group in range(n_groups):
-            n = 0
-            for image in range(min(size, query.grid.images - block * size)):
-                chosen[n] = image
-                n += rivals[group, block, image]
+            n = list_rivals(rivals[group, block], lookup.grid.images - block * size, chosen)
             if n == 0:
                 continue
-            _find_open(tally.bars[group], tree, open_sketches, open_circles)
+            find_open(tally.bars[group], tree, open_nodes, open_circles)
             for c in range(n_circles):
                 if open_circles[c]:
-                    _distances(query, block, group * n_circles + c, chosen[:n], least, distances[c])
-            for r in range(len(formulas)):
-                for first in range(0, n, _STEP):
-                    some = min(_STEP, n - first)
-                    tiles = -(-some * LANES // figures.shape[-1])
+                    chosen_distances(lookup, block, group * n_circles + c, chosen[:n], least, distances[c])
+                    for rest_of_tile in range(n, min(n + _IN_A_TILE - 1, size)):
+                        store(distances[c], rest_of_tile, spread(np.inf))
+            for r, formula in enumerate(formulas):
+                for first in range(0, n, STEP):
+                    some = min(STEP, n - first)
+                    tiles = -(-some // _IN_A_TILE)
                     for c in range(n_circles):
-                        if open_circles[c]:
-                            call(formulas[r], distances[c, first:], figures[group, c], values[c], tiles)
-                    for s in range(len(tree)):
-                        if open_sketches[s]:
-                            depth, at = tree[s, 0], (group * len(formulas) + r) * len(tree) + s
-                            _add_circle(sums[depth], values[tree[s, 1]], sums[depth + 1], some, tally, at)
+                        if open_circles[c] and call(
+                            formula, distances[c, first:], figures[group, c], values[c], tiles
+                        ):
+                            return r
+                    add_up(values, some, tree, open_nodes, sums, tally, group * len(formulas) + r)
+    return -1
 
 
 @inner
-def _find_open(bars: np.ndarray, tree: np.ndarray, sketches: np.ndarray, circles: np.ndarray) -> None:
-    """Mark the sketches that some ranker still counts, those that lead to them, and their circles."""
-    sketches[:] = False
+def list_rivals(is_rival: np.ndarray, images_left: int, out: np.ndarray) -> int:
+    """Write the positions of a block's rivals to ``out``, and give their number."""
+    n = 0
+    for image in range(min(len(is_rival), images_left)):
+        out[n] = image
+        n += is_rival[image]
+    return n
+
+
+@inner
+def find_open(bars: np.ndarray, tree: SketchTree, nodes: np.ndarray, circles: np.ndarray) -> None:
+    """Mark the nodes that some ranker still counts, those that lead to them, and their circles."""
+    nodes[:] = False
     circles[:] = False
-    for s in range(len(tree) - 1, -1, -1):
+    for node in range(len(tree.last) - 1, -1, -1):
         for r in range(len(bars)):
-            if sketches[s] or any_of(load(bars, r * len(tree) + s) < spread(np.inf)):
-                sketches[s] = sketches[tree[s, 2]] = circles[tree[s, 1]] = True
+            bar = load(bars, r * len(tree.last) + node)
+            if nodes[node] or any_of(bar < like(bar, np.inf)):
+                nodes[node] = nodes[tree.parent[node]] = circles[tree.last[node]] = True
 
 
 @inner
-def _distances(
-    query: Query, block: int, at: int, chosen: np.ndarray, least: np.ndarray, out: np.ndarray
+def add_up(
+    values: np.ndarray,
+    n: int,
+    tree: SketchTree,
+    open_nodes: np.ndarray,
+    sums: np.ndarray,
+    tally: Tally,
+    row: int,
 ) -> None:
-    """One circle's distances to the chosen images of a block, infinite past θ."""
-    index = query.grid
-    if len(chosen) * 6 < index.block:  # so few images have fewer tuples than the runs do
-        circle = _circle(query.circles, at)
-        for i in range(len(chosen)):
-            store(least, chosen[i], _nearest_in(index, block * index.block + chosen[i], circle))
-    else:
-        for i in range(len(chosen)):
-            store(least, chosen[i], spread(np.inf))
-        _lower_by_runs(query, block, at, least)
-    for i in range(len(chosen)):
-        store(out, i, _within(query.theta, load(least, chosen[i])))
+    """Add up the (circle, image, lane) values of n images, and count them into one (group, ranker) of the tally.
 
-
-@inner
-def _within(theta: float, squared: Any) -> Any:
-    return where(squared <= spread(theta**2), sqrt(squared), spread(np.inf))
-
-
-@inner
-def _add_circle(
-    before: np.ndarray, values: np.ndarray, after: np.ndarray, n: int, tally: Tally, at: int
-) -> None:
-    """Add one circle's values to the sums of ``n`` images, and count those into row ``at`` of the tally."""
-    bar, above, level = load(tally.bars, at), load(tally.above, at), load(tally.level, at)
-    for i in range(n):
-        total = load(before, i) + load(values, i)
-        store(after, i, total)
-        if any_of(bar <= total):
-            score = where(is_negative_zero(total), spread(-np.inf), total)
-            above = where(bar < score, above + spread(1), above)
-            level = where(bar <= score, level + spread(1), level)
-    store(tally.above, at, above)
-    store(tally.level, at, level)
-    store(tally.bars, at, where(above < spread(tally.cap), bar, spread(np.inf)))
-
-
-@inner
-def _lower_by_runs(query: Query, block: int, at: int, least: np.ndarray) -> None:
-    """Lower each image's row of ``least`` to its squared distance, by the block's tuples near one circle."""
-    index, runs, circle = query.grid, query.runs, _circle(query.circles, at)
-    for run in range(query.bounds[at], query.bounds[at + 1]):
-        first, end = index.starts[block, runs[run, 0]], index.starts[block, runs[run, 1]]
-        for t in range(np.int64(first), np.int64(end)):
-            image = item(index.owners, t)
-            store(least, image, min(_squared_distance(index.points, t, circle), load(least, image)))
-
-
-@inner
-def _nearest_in(index: Index, image: int, circle: tuple) -> Any:
-    least = spread(np.inf)
-    for t in range(index.offsets[image], index.offsets[image + 1]):
-        least = min(_squared_distance(index.by_image, t, circle), least)
-    return least
-
-
-@inner
-def _squared_distance(points: np.ndarray, t: int, circle: tuple) -> Any:
-    difference = circle[0] - spread(item(points, 5 * t))
-    total = difference * difference
-    for axis in range(1, 5):
-        difference = circle[axis] - spread(item(points, 5 * t + axis))
-        total = multiply_add(difference, difference, total)
-    return total
-
-
-@inner
-def _circle(axes: np.ndarray, at: int) -> tuple:
-    x = 5 * at
-    return load(axes, x), load(axes, x + 1), load(axes, x + 2), load(axes, x + 3), load(axes, x + 4)
-
-
-@kernel
-def _rows(n: int) -> np.ndarray:
-    """(n, LANES) infinities that start on a cache line."""
-    buffer = np.full((n + 1) * LANES, np.inf, np.float32)
-    skip = -(np.int64(buffer.ctypes.data) // 4) % LANES
-    return buffer[skip : skip + n * LANES].reshape(n, LANES)
+    ``sums`` has the sums so far for each depth, and begins with a row of `MISS`.
+    """
+    for node in range(len(tree.last)):
+        if not open_nodes[node]:
+            continue
+        at, depth = row * len(tree.last) + node, tree.depth[node]
+        before, added, after = sums[depth], values[tree.last[node]], sums[depth + 1]
+        bar, above, level = load(tally.bars, at), load(tally.above, at), load(tally.level, at)
+        for i in range(n):
+            total = load(before, i) + load(added, i)
+            store(after, i, total)
+            if any_of(bar <= total):
+                score = where(is_negative_zero(total), like(total, -np.inf), total)
+                above = where(bar < score, above + spread(1), above)
+                level = where(bar <= score, level + spread(1), level)
+        store(tally.above, at, above)
+        store(tally.level, at, level)
+        store(tally.bars, at, where(above < spread(tally.cap), bar, like(bar, np.inf)))

@@ -1,110 +1,138 @@
 """Compiling a ranker's formula into the one loop that both searching and simulating call."""
 
 import ctypes
-import hashlib
+import inspect
 import threading
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 from numba.core.errors import NumbaError
-from numba.core.serialize import dumps
 
 from ...data.errors import InputError
-from ..rankers import Matches, Ranker
-from .index import Index, farthest_distances
+from .index import TupleIndex, farthest_distances
+from .matches import Matches
+from .snapshots import jitted, snapshot
 
 TILE = 128  # the loop takes distances in rows of this length, with one circle's figures for each column
-NO_MATCH = -(2**31)  # the bits of the float32 −0.0; see `address_of`
+MISS = -0.0  # adds nothing, and a sum stays −0.0 only while every circle has missed
 
-_POINTER = numba.types.CPointer(numba.float32)
-_CALL = ctypes.PYFUNCTYPE(None, *[ctypes.c_void_p] * 3, ctypes.c_ssize_t)
-_compiled: dict[bytes, Any] = {}
+_CALL = ctypes.PYFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 3, ctypes.c_ssize_t)
+_EXAMPLE = Matches(sigma=8, theta=40, limit=40, nearest=1, matches=100, images=1000, idf=np.log(10))
+_loops: dict[Hashable, Any] = {}
 _lock = threading.Lock()
 
 
+class Formula(NamedTuple):
+    """A compiled formula.
+
+    At ``address`` is the C function ``(distances, figures, out, rows)``. An infinite distance gives `MISS`. It
+    returns how many of the other values are not finite.
+    """
+
+    name: str
+    address: int
+    dtype: type  # of the figures and the values; distances are always float32
+    falls: bool  # whether it is known never to rise with the distance
+    reads: frozenset[str]  # the fields of `Matches` that it may read
+
+    def at(self, distances: np.ndarray, figures: np.ndarray) -> np.ndarray:
+        """What circles with the (figure, ...) figures add at each of the (rows, ...) distances."""
+        n = figures[0].size
+        distances_by_row, figures_by_row = distances.reshape(-1, n), figures.reshape(-1, n)
+        tiles = padded(n, TILE)
+        values = [self.at_tiles(distances_by_row[:, tile], figures_by_row[:, tile]) for tile in tiles]
+        return np.hstack(values)[:, :n].reshape(distances.shape)
+
+    def at_tiles(self, distances: np.ndarray, figures: np.ndarray) -> np.ndarray:
+        """`at` for (rows, TILE) distances and (figure, TILE) figures."""
+        distances = np.ascontiguousarray(distances, np.float32)
+        figures = np.ascontiguousarray(figures, self.dtype)
+        out: np.ndarray = np.empty(distances.shape, self.dtype)
+        if _CALL(self.address)(distances.ctypes.data, figures.ctypes.data, out.ctypes.data, len(distances)):
+            raise self.not_finite()
+        return out
+
+    def not_finite(self) -> InputError:
+        return InputError(
+            f"Ranker {self.name!r} must be finite, and gives NaN or infinity at a distance between 0 and theta. "
+            "Look for a division by 0, or the root or logarithm of a negative number."
+        )
+
+
+def compiled(function: Callable, name: str, dtype: type, *, builtin: bool) -> Formula:
+    """The formula as it is now, compiled once. Nothing is assumed of one that is not ``builtin``."""
+    key = (snapshot(function), dtype)
+    with _lock:
+        if key not in _loops:
+            _loops[key] = _compile(function, name, dtype)
+    reads = function.__code__.co_names if builtin else Matches._fields
+    return Formula(name, _loops[key].address, dtype, builtin, frozenset(reads))
+
+
+def padded(n: int, width: int) -> np.ndarray:
+    """The numbers below n in rows of ``width``. The last one repeats to fill the last row."""
+    return np.minimum(np.arange(-(-n // width) * width), n - 1).reshape(-1, width)
+
+
 def figures_of(
-    index: Index, circles: np.ndarray, sigma: Any, theta: float, nearest: np.ndarray, matches: np.ndarray
+    formulas: Sequence[Formula],
+    index: TupleIndex,
+    circles: np.ndarray,
+    *,
+    sigma: Any,
+    theta: float,
+    nearest: np.ndarray,
+    matches: Any,
 ) -> np.ndarray:
     """The fields of `Matches` for (..., 5) circles, on a new first axis."""
-    limit = theta
-    if theta == np.inf:
+    limit = theta = np.sqrt(np.float32(theta**2))  # rounded as the distances are, so that none exceeds it
+    if theta == np.inf and any("limit" in formula.reads for formula in formulas):
         limit = farthest_distances(index.points, circles.reshape(-1, 5).T.copy()).reshape(nearest.shape)
     idf = np.log(index.images / np.maximum(matches, 1))
-    return np.array(np.broadcast_arrays(sigma, theta, limit, nearest, matches, index.images, idf), np.float32)
+    figures = Matches(sigma, theta, limit, nearest, matches, index.images, idf)  # type: ignore[arg-type]
+    return np.array(np.broadcast_arrays(*figures), formulas[0].dtype)
 
 
-def address_of(ranker: Ranker) -> int:
-    """The C function ``(distances, figures, out, rows)`` for the ranker's formula.
+def _compile(function: Callable, name: str, dtype: Any) -> Any:
+    formula, n_figures = jitted(function, {}), len(Matches._fields)
 
-    An infinite distance is a miss, and gives −0.0. That adds nothing, and a sum stays −0.0 only while every
-    circle has missed, which tells an image that is not retrieved from one that scores 0.
-    """
-    # numba freezes the globals that a function reads, so a notebook's changed constant needs a new compile.
-    key = hashlib.sha256(dumps(ranker.function)).digest()
-    with _lock:
-        if key not in _compiled:
-            _compiled[key] = _compile(ranker)
-        return _compiled[key].address
-
-
-def apply(address: int, distances: np.ndarray, figures: np.ndarray) -> np.ndarray:
-    """What circles with the (figure, ...) figures add at each of the (rows, ...) distances."""
-    n = figures[0].size
-    columns = np.minimum(np.arange(-(-n // TILE) * TILE), n - 1).reshape(-1, TILE)
-    tiles = [
-        np.ascontiguousarray(a.reshape(len(a), n)[:, columns].swapaxes(0, 1)) for a in (distances, figures)
-    ]
-    out = np.hstack([apply_tiled(address, *tile) for tile in zip(*tiles, strict=True)])
-    return out[:, :n].reshape(distances.shape)
-
-
-def apply_tiled(address: int, distances: np.ndarray, figures: np.ndarray) -> np.ndarray:
-    """`apply` for (rows, TILE) distances and (figure, TILE) figures."""
-    distances, figures = (
-        np.ascontiguousarray(distances, np.float32),
-        np.ascontiguousarray(figures, np.float32),
-    )
-    out = np.empty_like(distances)
-    _CALL(int(address))(distances.ctypes.data, figures.ctypes.data, out.ctypes.data, len(distances))
-    return out
-
-
-def _compile(ranker: Ranker) -> Any:
-    formula = numba.njit(
-        getattr(ranker.function, "py_func", ranker.function), error_model="numpy", forceinline=True
-    )
-
-    def loop(distances: Any, f: Any, out: Any, rows: int) -> None:
+    def loop(distances: Any, figures: Any, out: Any, rows: int) -> Any:
+        f, not_finite = numba.carray(figures, (n_figures, TILE)), np.int32(0)
         for start in range(0, rows * TILE, TILE):
             for i in range(TILE):
-                circle = Matches(
-                    f[i],
-                    f[TILE + i],
-                    f[2 * TILE + i],
-                    f[3 * TILE + i],
-                    f[4 * TILE + i],
-                    f[5 * TILE + i],
-                    f[6 * TILE + i],
-                )
-                distance = distances[start + i]
-                value = np.float32(formula(distance, circle)) + np.float32(0)  # so that a match is never −0.0
-                out[start + i] = value if distance < np.inf else np.float32(-0.0)
+                distance = dtype(distances[start + i])
+                circle = Matches(f[0, i], f[1, i], f[2, i], f[3, i], f[4, i], f[5, i], f[6, i])
+                value = dtype(formula(distance, circle)) + dtype(0)  # which turns a −0.0 into 0.0
+                value = value if distance < np.inf else dtype(MISS)
+                out[start + i] = value
+                not_finite = np.int32(not_finite + (not abs(value) < dtype(np.inf)))
+        return not_finite
 
+    advice = (
+        f"numba cannot compile ranker {name!r}. Write a function that uses only arithmetic, `math`, NumPy's "
+        f"functions of numbers, and circle.{', .'.join(Matches._fields)}; or write a scorer(circles, signatures)."
+    )
+    if not inspect.isfunction(getattr(function, "py_func", function)):
+        raise InputError(advice)
+    distances, values = numba.types.CPointer(numba.float32), numba.types.CPointer(numba.from_dtype(dtype))
     try:
-        compiled: Any = numba.cfunc(
-            numba.void(_POINTER, _POINTER, _POINTER, numba.intp), error_model="numpy"
-        )(loop)
-    except NumbaError as error:
-        raise InputError(
-            f"numba cannot compile ranker {ranker.name!r}. Use only arithmetic, `math`, NumPy's functions of "
-            f"numbers, and circle.{', .'.join(Matches._fields)}; or write a scorer(circles, signatures)."
-        ) from error
-    example = np.array(Matches(8, 40, 40, 1, 100, 1000, np.log(10)))
-    values = apply(compiled.address, np.linspace(1, 40, 200)[:, None], example[:, None]).ravel()
-    if not np.isfinite(values).all() or (np.diff(values) > 1e-5 * np.abs(values).max()).any():
-        raise InputError(
-            f"Ranker {ranker.name!r} must be finite and must not rise with the distance. "
-            "For any other ranker write a scorer(circles, signatures)."
+        found: Any = numba.cfunc(numba.int32(distances, values, values, numba.intp), error_model="numpy")(
+            loop
         )
-    return compiled
+    except (NumbaError, numba.core.errors.UnsupportedBytecodeError) as error:
+        raise InputError(advice) from error
+    _check_sign(found.address, name, dtype)
+    return found
+
+
+def _check_sign(address: int, name: str, dtype: type) -> None:
+    """Refuse a formula that only ever rises: its author took it for a cost."""
+    distances = np.linspace(_EXAMPLE.nearest, _EXAMPLE.theta, TILE, dtype=np.float32)
+    figures, values = np.repeat(np.array(_EXAMPLE, dtype), TILE), np.empty(TILE, dtype)
+    not_finite = _CALL(address)(distances.ctypes.data, figures.ctypes.data, values.ctypes.data, 1)
+    if not not_finite and (np.diff(values) >= 0).all() and values[-1] > values[0]:
+        raise InputError(
+            f"Ranker {name!r} must not rise with the distance, since a higher score is better. Change its sign."
+        )

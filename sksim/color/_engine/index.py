@@ -5,20 +5,20 @@ sphere then covers a few runs of cells, the same in every block. The index only 
 certainly out of range, so it changes no score.
 """
 
-import threading
-import weakref
 from typing import NamedTuple
 
 import numpy as np
 
 from ...data.jobs import kernel
 from ..signatures import Signatures
+from .derived import derived
 
 _AXES = (1, 2, 4, 3, 0)  # y, L*, b*, a*, x: from the slowest to the fastest in a cell's number
-_STRETCH = 1024
+_STRETCH = 1024  # tuples measured at a time
+_WIDER = 1.0002  # a sphere's squared radius is taken this much larger, for float32 rounding
 
 
-class Index(NamedTuple):
+class TupleIndex(NamedTuple):
     points: np.ndarray  # (T, 5), sorted by block and then by cell
     owners: np.ndarray  # (T,), each tuple's image, counted from the start of its block
     starts: np.ndarray  # (blocks, cells + 1), each cell's first tuple
@@ -30,23 +30,27 @@ class Index(NamedTuple):
     offsets: np.ndarray
 
 
-_built: weakref.WeakKeyDictionary[Signatures, dict[tuple, Index]] = weakref.WeakKeyDictionary()
-_lock = threading.Lock()
+class Runs(NamedTuple):
+    """Runs of cells. Group i of some circles needs those from ``bounds[i]`` to ``bounds[i + 1]``."""
+
+    first: np.ndarray  # each run's first cell
+    end: np.ndarray  # the cell after its last
+    bounds: np.ndarray
+    share: np.ndarray  # for each group, the share of the first block's tuples that lie in its runs
 
 
-def index_of(signatures: Signatures, scale: tuple[float, ...], block: int, shape: tuple[int, ...]) -> Index:
-    """The index of these signatures with their axes scaled. The last few are kept while the signatures live."""
-    with _lock:
-        known = _built.setdefault(signatures, {})
-        key = (scale, block, shape)
-        if key not in known:
-            if len(known) > 2:
-                del known[next(iter(known))]
-            known[key] = _build(signatures, np.array(scale, np.float32), block, np.array(shape))
-        return known[key]
+def index_of(
+    signatures: Signatures, scale: tuple[float, ...], block: int, shape: tuple[int, ...]
+) -> TupleIndex:
+    """The index of these signatures with their axes scaled."""
+    return derived(
+        signatures,
+        (scale, block, shape),
+        lambda: _build(signatures, np.array(scale, np.float32), block, np.array(shape)),
+    )
 
 
-def _build(signatures: Signatures, scale: np.ndarray, block: int, shape: np.ndarray) -> Index:
+def _build(signatures: Signatures, scale: np.ndarray, block: int, shape: np.ndarray) -> TupleIndex:
     by_image = signatures.points if (scale == 1).all() else signatures.points * scale
     by_image.flags.writeable = False  # one type for numba to compile
     sample = by_image[:: len(by_image) // 50_000 + 1]
@@ -56,13 +60,15 @@ def _build(signatures: Signatures, scale: np.ndarray, block: int, shape: np.ndar
         edges[row, 1:cells] = np.quantile(sample[:, axis], np.arange(1, cells) / cells)
     points, owners = np.empty_like(signatures.points), np.empty(len(signatures.points), np.uint32)
     starts = np.zeros((-(-len(signatures) // block), shape.prod() + 1), np.uint32)
-    index = Index(points, owners, starts, edges, shape, block, len(signatures), by_image, signatures.offsets)
+    index = TupleIndex(
+        points, owners, starts, edges, shape, block, len(signatures), by_image, signatures.offsets
+    )
     _sort_into(index)
     return index
 
 
 @kernel
-def _sort_into(index: Index) -> None:
+def _sort_into(index: TupleIndex) -> None:
     points, offsets = index.by_image, index.offsets
     for b, starts in enumerate(index.starts):
         first, end = b * index.block, min((b + 1) * index.block, index.images)
@@ -94,51 +100,54 @@ def _cell(edges: np.ndarray, row: int, cells: int, value: float) -> int:
 
 
 @kernel
-def runs_near(
-    edges: np.ndarray, shape: np.ndarray, groups: np.ndarray, theta: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The cells that hold every tuple within θ of any circle of a group, for (groups, n, 5) circles.
-
-    Group i needs the (first cell, end cell) rows ``runs[bounds[i]:bounds[i + 1]]``.
-    """
+def runs_near(index: TupleIndex, groups: np.ndarray, squared_radii: np.ndarray) -> Runs:
+    """The cells that hold every tuple within its radius of any circle of a group, for (groups, n, 5) circles."""
+    edges, shape, starts = index.edges, index.shape, index.starts[0]
     across, n = shape[4], groups.shape[1]
-    strips = [strip for strip in np.ndindex(shape[0], shape[1], shape[2], shape[3])]
-    runs, bounds = np.empty((len(groups) * len(strips), 2), np.uint32), np.zeros(len(groups) + 1, np.int64)
-    gaps = np.empty((4, shape[:4].max(), n))  # from each circle to each slab of cells, squared
+    most_runs = len(groups) * shape[0] * shape[1] * shape[2] * shape[3]
+    first, end = np.empty(most_runs, np.uint32), np.empty(most_runs, np.uint32)
+    bounds, share, found = np.zeros(len(groups) + 1, np.int64), np.zeros(len(groups)), 0
+    gaps = np.empty((4, edges.shape[1], n))  # from each circle to each slab of cells, squared
     for g, circles in enumerate(groups):
-        for row, cell, i in np.ndindex(gaps.shape):
-            value = circles[i, _AXES[row]]
-            gaps[row, cell, i] = max(edges[row, cell] - value, value - edges[row, cell + 1], 0.0) ** 2
-        found = bounds[g]
-        for strip, (p, q, r, s) in enumerate(strips):
+        for row in range(4):
+            for cell, i in np.ndindex(shape[row], n):
+                value = circles[i, _AXES[row]]
+                gaps[row, cell, i] = max(edges[row, cell] - value, value - edges[row, cell + 1], 0.0) ** 2
+        for strip, (p, q, r, s) in enumerate(np.ndindex(shape[0], shape[1], shape[2], shape[3])):
             low, high = np.inf, -np.inf
             for i in range(n):
-                # The sphere is a little wide, for float32 rounding.
-                room = (theta * 1.0001) ** 2 - gaps[0, p, i] - gaps[1, q, i] - gaps[2, r, i] - gaps[3, s, i]
+                room = (
+                    squared_radii[g, i] * _WIDER
+                    - gaps[0, p, i]
+                    - gaps[1, q, i]
+                    - gaps[2, r, i]
+                    - gaps[3, s, i]
+                )
                 if room >= 0:
-                    low, high = (
-                        min(low, circles[i, 0] - np.sqrt(room)),
-                        max(high, circles[i, 0] + np.sqrt(room)),
-                    )
+                    low = min(low, circles[i, 0] - np.sqrt(room))
+                    high = max(high, circles[i, 0] + np.sqrt(room))
             if low <= high:
-                runs[found, 0] = strip * across + _cell(edges, 4, across, low)
-                runs[found, 1] = strip * across + _cell(edges, 4, across, high) + 1
+                first[found] = strip * across + _cell(edges, 4, across, low)
+                end[found] = strip * across + _cell(edges, 4, across, high) + 1
+                share[g] += (starts[end[found]] - starts[first[found]]) / starts[-1]
                 found += 1
         bounds[g + 1] = found
-    return runs[: bounds[-1]], bounds
+    return Runs(first[:found], end[:found], bounds, share)
 
 
 @kernel
-def nearest_distances(index: Index, block: int, circle: np.ndarray, theta: float, out: np.ndarray) -> None:
+def nearest_distances(
+    index: TupleIndex, block: int, circle: np.ndarray, theta: float, out: np.ndarray
+) -> None:
     """Write the distance from the circle to each image of a block, or infinity past θ, to its place in ``out``."""
     x, y, lightness, a, b = circle[0], circle[1], circle[2], circle[3], circle[4]
-    runs, _ = runs_near(index.edges, index.shape, circle.reshape(1, 1, 5), theta)
+    runs = runs_near(index, circle.reshape(1, 1, 5), np.full((1, 1), np.float32(theta**2)))
     starts, least = index.starts[block], out[block * index.block : (block + 1) * index.block]
     squared = np.empty(_STRETCH, np.float32)
     least[:] = np.inf
-    for run in range(len(runs)):
-        end = int(starts[runs[run, 1]])
-        for first in range(int(starts[runs[run, 0]]), end, _STRETCH):
+    for run in range(len(runs.first)):
+        end = int(starts[runs.end[run]])
+        for first in range(int(starts[runs.first[run]]), end, _STRETCH):
             n = min(_STRETCH, end - first)
             p, owners = index.points[first : first + n].reshape(-1), index.owners[first : first + n]
             for i in range(n):  # on its own, this loop runs in vectors
@@ -153,12 +162,33 @@ def nearest_distances(index: Index, block: int, circle: np.ndarray, theta: float
 
 @kernel
 def farthest_distances(points: np.ndarray, circles: np.ndarray) -> np.ndarray:
-    """The greatest distance from each of the (5, n) circles to any tuple."""
-    greatest = np.zeros(circles.shape[1], np.float32)
+    """The greatest distance from each of the (5, n) circles to any tuple.
+
+    A tuple that lies nearer to the middle of the space than ``inside`` cannot be the farthest from any of them.
+    """
+    n, inside = circles.shape[1], 0.0
+    greatest, from_middle, middle = np.zeros(n, np.float32), np.zeros(n), np.zeros(5)
+    sample = points[:: len(points) // 1000 + 1]
+    for axis in range(5):
+        for point in sample:
+            middle[axis] += point[axis] / len(sample)
+        for i in range(n):
+            from_middle[i] += (circles[axis, i] - middle[axis]) ** 2
     for t in range(len(points)):
-        for i in range(len(greatest)):
+        out_by = 0.0
+        for axis in range(5):
+            out_by += (points[t, axis] - middle[axis]) ** 2
+        if out_by < inside**2:
+            continue
+        n_moved = 0
+        for i in range(n):
             squared = np.float32(0)
             for axis in range(5):
                 squared += (points[t, axis] - circles[axis, i]) ** 2
+            n_moved += squared > greatest[i]
             greatest[i] = max(greatest[i], squared)
+        if n_moved:
+            inside = np.inf
+            for i in range(n):
+                inside = min(inside, max(np.sqrt(greatest[i] / _WIDER) - np.sqrt(from_middle[i]), 0.0))
     return np.sqrt(greatest)

@@ -1,21 +1,31 @@
 """Thirty-two numbers side by side, as one value in a numba kernel.
 
 LLVM keeps such a value in vector registers on any processor. Its own vectoriser does not find the loops of
-`counting`, which carry several vectors from one step to the next.
+`distances` and `counting`, which carry several vectors from one step to the next.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
+from ...data.jobs import kernel
+
 LANES = 32
+inner = kernel(forceinline=True, _nrt=False)  # for the steps of a hot loop
 intrinsic: Any = extending.intrinsic  # callers leave out the first argument, which numba supplies
-_ELEMENTS = {types.float32: ir.FloatType(), types.int32: ir.IntType(32), types.boolean: ir.IntType(1)}
+_CACHE_LINE = 64  # bytes
+_ELEMENTS = {
+    types.float32: ir.FloatType(),
+    types.float64: ir.DoubleType(),
+    types.int32: ir.IntType(32),
+    types.boolean: ir.IntType(1),
+}
 
 
 class Lanes(types.Type):
@@ -30,7 +40,7 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, lanes, lanes.vector)
 
 
-FLOATS, FLAGS = Lanes(types.float32), Lanes(types.boolean)
+FLOATS, INTEGERS, FLAGS = Lanes(types.float32), Lanes(types.int32), Lanes(types.boolean)
 
 
 def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -39,7 +49,7 @@ def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.gep(rows, [args[1]])
 
 
-def _llvm(builder: Any, name: str, *args: Any, **flags: Any) -> Any:
+def _llvm(builder: Any, name: str, *args: Any) -> Any:
     kind = ir.FunctionType(FLOATS.vector, [FLOATS.vector] * len(args))
     return builder.call(
         cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32"), args
@@ -53,7 +63,11 @@ def _emitting(signature: Any, emit: Callable) -> tuple:
 @intrinsic
 def load(_: Any, table: Any, row: Any) -> tuple:
     """Row number ``row`` of a C-contiguous array that is read as rows of `LANES`."""
-    return Lanes(table.dtype)(table, types.intp), lambda *call: call[1].load(_row(*call), align=4)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_row(context, builder, signature, args), align=4)
+
+    return Lanes(table.dtype)(table, types.intp), emit
 
 
 @intrinsic
@@ -77,13 +91,19 @@ def item(_: Any, table: Any, position: Any) -> tuple:
 @intrinsic
 def spread(_: Any, number: Any) -> tuple:
     """The same number in every lane, as float32 or int32."""
-    lanes = FLOATS if isinstance(number, types.Float) else Lanes(types.int32)
+    lanes = FLOATS if isinstance(number, types.Float) else INTEGERS
+    return _emitting(lanes(lanes.dtype), lambda builder, value: _spread(builder, lanes, value))
 
-    def emit(builder: Any, value: Any) -> Any:
-        first = builder.insert_element(lanes.vector(ir.Undefined), value, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, Lanes(types.int32).vector(None))
 
-    return _emitting(lanes(lanes.dtype), emit)
+@intrinsic
+def like(_: Any, lanes: Any, number: Any) -> tuple:
+    """`spread` in the precision of other lanes."""
+    return _emitting(lanes(lanes, lanes.dtype), lambda builder, _, value: _spread(builder, lanes, value))
+
+
+def _spread(builder: Any, lanes: Lanes, value: Any) -> Any:
+    first = builder.insert_element(lanes.vector(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, INTEGERS.vector(None))
 
 
 @intrinsic
@@ -101,10 +121,9 @@ def any_of(_: Any, flags: Any) -> tuple:
 
 @intrinsic
 def is_negative_zero(_: Any, values: Any) -> tuple:
-    bits = Lanes(types.int32).vector
-    return _emitting(
-        FLAGS(values), lambda b, value: b.icmp_signed("==", b.bitcast(value, bits), bits(-(2**31)))
-    )
+    bits = ir.VectorType(ir.IntType(values.dtype.bitwidth), LANES)
+    sign_alone = bits(-(2 ** (values.dtype.bitwidth - 1)))
+    return _emitting(FLAGS(values), lambda b, value: b.icmp_signed("==", b.bitcast(value, bits), sign_alone))
 
 
 @intrinsic
@@ -119,17 +138,24 @@ def sqrt(_: Any, values: Any) -> tuple:
 
 @intrinsic
 def call(_: Any, address: Any, first: Any, second: Any, third: Any, count: Any) -> tuple:
-    """Call the C function at ``address`` with three arrays' data and a count."""
+    """Call the C function at ``address`` with three arrays' data and a count. It gives an int32."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        arrays = zip(signature.args[1:4], args[1:4], strict=True)
-        values = [context.make_array(kind)(context, builder, array).data for kind, array in arrays] + [
-            args[4]
-        ]
-        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
-        builder.call(builder.inttoptr(args[0], kind.as_pointer()), values)
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        function, *arrays, n = args
+        pairs = zip((first, second, third), arrays, strict=True)
+        values = [*(context.make_array(kind)(context, builder, array).data for kind, array in pairs), n]
+        kind = ir.FunctionType(ir.IntType(32), [value.type for value in values])
+        return builder.call(builder.inttoptr(function, kind.as_pointer()), values)
 
-    return types.void(types.intp, first, second, third, types.intp), emit
+    return types.int32(types.intp, first, second, third, types.intp), emit
+
+
+@kernel
+def aligned_rows(n: int, value: float) -> np.ndarray:
+    """(n, LANES) copies of a number, which start on a cache line."""
+    buffer = np.full((n + 1) * LANES, value)
+    skip = -np.int64(buffer.ctypes.data) % _CACHE_LINE // buffer.itemsize
+    return buffer[skip : skip + n * LANES].reshape(n, LANES)
 
 
 def _define(operation: Callable, emit: Callable, result: Lanes | None = None) -> None:
@@ -148,14 +174,16 @@ def _define(operation: Callable, emit: Callable, result: Lanes | None = None) ->
 
 
 def _comparing(symbol: str) -> Callable:
-    return lambda builder, a, b: (builder.fcmp_ordered if a.type == FLOATS.vector else builder.icmp_signed)(
+    return lambda builder, a, b: (builder.icmp_signed if a.type == INTEGERS.vector else builder.fcmp_ordered)(
         symbol, a, b
     )
 
 
-_define(operator.add, lambda builder, a, b: (builder.fadd if a.type == FLOATS.vector else builder.add)(a, b))
+_define(
+    operator.add, lambda builder, a, b: (builder.add if a.type == INTEGERS.vector else builder.fadd)(a, b)
+)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.le, _comparing("<="), FLAGS)
 _define(operator.lt, _comparing("<"), FLAGS)
-_define(min, lambda builder, a, b: _llvm(builder, "minnum", a, b, fastmath=("nnan", "nsz")))
+_define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))

@@ -1,143 +1,71 @@
-"""Where a target stands in the ranking for each of its simulated sketches."""
+"""Where a target stands for each of its simulated sketches, under formulas that share one space."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ..rankers import Ranker
-from ..search import retrieve
+from ..measures import Standing
 from ..signatures import Signatures
-from . import counting
-from .formulas import NO_MATCH, TILE, address_of, apply, figures_of
-from .index import index_of, runs_near
+from .counting import SketchTree, count, new_tally, standing_of
+from .distances import BLOCK, GRID, lookup_within, own_distances, survey, with_margin
+from .formulas import TILE, Formula, figures_of, padded
+from .index import index_of
 from .lanes import LANES
 
-BLOCK, GRID = 256, (8, 4, 2, 1, 32)
-_AT_ONCE = 8 * LANES  # variations in one pass over the collection
 
-Sketch = tuple[int, ...]
-
-
-class Standing(NamedTuple):
-    """How many images score above the target, and how many the same, the target included.
-
-    Where ``better`` reaches the cap, or the target is not retrieved, it is the cap and ``tied`` is 1.
-    """
-
-    better: np.ndarray
-    tied: np.ndarray
-
-
-def standing_in(scores: np.ndarray, target: int, cap: int) -> tuple[int, int]:
-    """(better, tied) from all images' scores, of which −inf means not retrieved."""
-    better = int(np.count_nonzero(scores > scores[target]))
-    if better >= cap or scores[target] == -np.inf:
-        return cap, 1
-    return better, int(np.count_nonzero(scores == scores[target]))
-
-
-def standings(
+def formula_standings(
     signatures: Signatures,
+    scale: tuple[float, ...],
     target: int,
     circles: np.ndarray,
     sigmas: np.ndarray,
-    sketches: Sequence[Sketch],
-    rankers: Sequence[Ranker],
-    *,
+    tree: SketchTree,
+    formulas: Sequence[Formula],
     theta: float,
     cap: int,
 ) -> Standing:
-    """The target's standing, in the shape (ranker, sketch, variation).
+    """The standing as (formula, sketch, variation), for the tree's (variation, circle, 5) circles, scaled already.
 
-    Parameters
-    ----------
-    circles : (variations, n, 5)
-        Each variation of each circle. Counting is quickest where neighbouring variations are alike.
-    sigmas : (variations,)
-    sketches
-        Each lists some of the n circles.
+    A first pass finds what the formulas must know of each circle, and the *rivals*: the images that may beat or
+    tie the target. A second pass scores those.
     """
-    counts = np.empty((2, len(rankers), len(sketches), len(circles)), np.int32)
-    by_space: dict[tuple, list[int]] = {}
-    for r, ranker in enumerate(rankers):
-        if ranker.is_formula:
-            by_space.setdefault((ranker.scale, ranker.correct), []).append(r)
-            continue
-        for s, v in np.ndindex(counts.shape[2:]):
-            scores = retrieve(signatures, circles[v, list(sketches[s])], ranker, sigmas[v], theta)
-            counts[:, r, s, v] = standing_in(scores, target, cap)
-    for together in by_space.values():
-        for start in range(0, len(circles), _AT_ONCE):
-            some = slice(start, start + _AT_ONCE)
-            formulas = [rankers[r] for r in together]
-            counts[:, together, :, some] = _count(
-                signatures, target, circles[some], sigmas[some], sketches, formulas, theta, cap
-            )
-    return Standing(*counts)
+    index, variations = index_of(signatures, scale, BLOCK, GRID), padded(len(circles), LANES)
+    grouped = np.ascontiguousarray(circles[variations].transpose(0, 2, 3, 1))  # (group, circle, 5, lane)
+    own = own_distances(index, grouped, target)
+    in_range = np.full_like(own, theta**2)
+    matched, close = own <= in_range, np.minimum(with_margin(own), in_range)
 
+    # Only counting the matches needs the whole range. The nearest tuple is no farther than the target's.
+    counts_matches = theta < np.inf and any(formula.reads & {"matches", "idf"} for formula in formulas)
+    whole_range = lookup_within(index, grouped, in_range, theta)
+    found = survey(whole_range if counts_matches else lookup_within(index, grouped, close, theta), close)
+    figures = figures_of(
+        formulas,
+        index,
+        grouped.swapaxes(2, 3),
+        sigma=sigmas[variations][:, None],
+        theta=theta,
+        nearest=np.sqrt(found.nearest),
+        matches=found.matches if counts_matches else index.images,
+    )
 
-def _count(
-    signatures: Signatures,
-    target: int,
-    circles: np.ndarray,
-    sigmas: np.ndarray,
-    sketches: Sequence[Sketch],
-    rankers: list[Ranker],
-    theta: float,
-    cap: int,
-) -> np.ndarray:
-    """`standings` for formulas that share one space, stacked."""
-    space, theta = rankers[0], float(theta)
-    index = index_of(signatures, space.scale, BLOCK, GRID)
-    used, nodes = sorted({c for sketch in sketches for c in sketch}), _prefixes(sketches)
-    tree = np.array([(len(node) - 1, used.index(node[-1]), nodes.get(node[:-1], -1)) for node in nodes])
-    asked = [nodes[sketch] for sketch in sketches]
+    def values_at(squared: np.ndarray) -> np.ndarray:
+        distances = np.sqrt(np.where(matched, squared, np.inf))
+        return np.stack([formula.at(distances[None], figures)[0] for formula in formulas])
 
-    # The last group is filled up with copies of the last variation.
-    variations = np.minimum(np.arange(-(-len(circles) // LANES) * LANES), len(circles) - 1).reshape(-1, LANES)
-    grouped = np.ascontiguousarray(space.prepared(circles[:, used])[variations].swapaxes(1, 2))
-    runs, bounds = runs_near(index.edges, index.shape, grouped.reshape(-1, LANES, 5), theta)
-    query = counting.Query(index, np.ascontiguousarray(grouped.swapaxes(2, 3)), runs, bounds, theta)
+    own_values = values_at(own)
+    if all(formula.falls for formula in formulas):
+        # An image that is farther than the target from every circle loses to it, provided that the formula has
+        # fallen by then and that a miss is worse too. In a group where that is in doubt, every image is a rival.
+        has_fallen = (values_at(close) < own_values) | (close == in_range)
+        beats_a_miss = (own_values > 0) | (theta == np.inf)
+        found.rivals[(matched & ~(has_fallen & beats_a_miss)).any(axis=(0, 2, 3))] = True
+    else:
+        found.rivals[:] = True
 
-    own_squared, in_range = counting.own_distances(query, target), np.float32(theta**2)
-    matched = own_squared <= in_range
-    close = np.minimum(own_squared * np.float32(1.002) + np.float32(0.02), in_range)
-    nearest, matches, rivals = counting.survey(query, close)
-
-    figures = figures_of(index, grouped, sigmas[variations][:, None], theta, nearest, matches)
-    formulas = np.array([address_of(ranker) for ranker in rankers])
-    probes = np.sqrt([np.where(matched, own_squared, np.inf), close])
-    own, farther = np.stack([apply(formula, probes, figures) for formula in formulas], axis=1)
-    # An image that is farther than the target from every circle loses to it, provided that the formula has
-    # fallen by then and that a miss is worse too. In a group where that is in doubt, every image is a rival.
-    safe = ((farther < own) | (close == in_range)) & ((own > 0) | (theta == np.inf))
-    rivals[(matched & ~safe).any(axis=(0, 2, 3))] = True
-
-    bars = _bars(own, tree, asked)
-    tally = counting.Tally(bars, np.zeros(bars.shape, np.int32), np.zeros(bars.shape, np.int32), cap)
+    tally, addresses = new_tally(own_values, tree, cap), np.array([formula.address for formula in formulas])
     tiles = np.ascontiguousarray(np.tile(figures.transpose(1, 2, 0, 3), TILE // LANES))
-    counting.count(query, rivals, formulas, tiles, tree, tally)
-    counted = bars < np.inf
-    counts = np.stack([np.where(counted, tally.above, cap), np.where(counted, tally.level - tally.above, 1)])
-    by_variation = np.moveaxis(counts[:, :, :, asked], 1, 3).reshape(2, len(rankers), len(asked), -1)
-    return by_variation[..., : len(circles)]
-
-
-def _bars(own: np.ndarray, tree: np.ndarray, asked: list[int]) -> np.ndarray:
-    """The target's sums as (group, ranker, sketch, lane), from its values as (ranker, group, circle, lane).
-
-    They are added in the order in which `counting.count` adds, so that a duplicate ties exactly.
-    """
-    sums = np.full((len(tree) + 1, *own[:, :, 0].shape), -0.0, np.float32)
-    for s, (_, circle, parent) in enumerate(tree):
-        sums[s] = sums[parent] + own[:, :, circle]
-    bars = np.full_like(sums[:-1], np.inf)
-    bars[asked] = np.where(sums.view(np.int32) == NO_MATCH, np.inf, sums)[asked]
-    return np.ascontiguousarray(bars.transpose(2, 1, 0, 3))
-
-
-def _prefixes(sketches: Sequence[Sketch]) -> dict[Sketch, int]:
-    """Every beginning of a sketch, numbered depth first."""
-    beginnings = {sketch[: k + 1] for sketch in sketches for k in range(len(sketch))}
-    return {node: number for number, node in enumerate(sorted(beginnings))}
+    failed = count(whole_range, found.rivals, addresses, tiles, tree, tally)
+    if failed >= 0:
+        raise formulas[failed].not_finite()
+    return standing_of(tally, tree, len(circles))

@@ -9,7 +9,7 @@ import numpy as np
 import xarray as xr
 from scipy import optimize, sparse, special
 
-from .._engine.counting import nearest_to_many
+from .._engine.distances import nearest_to_many
 from .._engine.index import index_of
 from ..grid import THETA
 from ..rankers import Calibration, Ranker

@@ -1,0 +1,163 @@
+"""The distances from `LANES` circles at once to an image's nearest tuple.
+
+A target's sketches are made of the same few circles. Each circle comes in many variations, `LANES` of which
+form a *group* and lie side by side in one vector. Arrays are laid out (group, circle, ..., lane), and ``at``
+numbers the (group, circle) pairs.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...data.jobs import kernel
+from .index import Runs, TupleIndex, runs_near
+from .lanes import LANES, aligned_rows, any_of, inner, item, load, multiply_add, spread, sqrt, store, where
+
+BLOCK, GRID = 256, (8, 4, 2, 1, 32)  # of the index that these loops suit
+_MARGIN_FACTOR, _MARGIN = np.float32(1.002), np.float32(0.02)
+
+
+class Lookup(NamedTuple):
+    """Circles to look for, and for each (group, circle) the cells to look in."""
+
+    grid: TupleIndex
+    circles: np.ndarray  # (group, circle, 5, lane)
+    runs: Runs
+    theta: float
+
+
+class Survey(NamedTuple):
+    """What is known after one pass over the tuples in a lookup's cells."""
+
+    nearest: np.ndarray  # (group, circle, lane): the least squared distance
+    matches: np.ndarray  # (group, circle, lane): the number of images within θ
+    rivals: np.ndarray  # (group, block, image)
+
+
+def lookup_within(index: TupleIndex, circles: np.ndarray, squared_radii: np.ndarray, theta: float) -> Lookup:
+    """A lookup that meets every tuple within (group, circle, lane) radii of the circles."""
+    by_lane = np.ascontiguousarray(circles.swapaxes(2, 3)).reshape(-1, LANES, 5)
+    return Lookup(index, circles, runs_near(index, by_lane, squared_radii.reshape(-1, LANES)), theta)
+
+
+def with_margin(squared: np.ndarray) -> np.ndarray:
+    """Squared distances, raised by more than any rounding."""
+    return squared.astype(np.float32) * _MARGIN_FACTOR + _MARGIN
+
+
+def survey(lookup: Lookup, close: np.ndarray) -> Survey:
+    """The first pass. A *rival* is an image whose squared distance is at most ``close`` in some lane of a group."""
+    found = Survey(
+        nearest=np.full_like(close, np.inf),
+        matches=np.zeros(close.shape, np.int32),
+        rivals=np.zeros((len(close), len(lookup.grid.starts), lookup.grid.block), bool),
+    )
+    _survey(lookup, close, found)
+    return found
+
+
+@kernel
+def own_distances(index: TupleIndex, circles: np.ndarray, target: int) -> np.ndarray:
+    """The squared distance from each of the (group, circle, 5, lane) circles to the target."""
+    n_groups, n_circles = circles.shape[:2]
+    own = np.empty((n_groups, n_circles, LANES), np.float32)
+    for at in range(n_groups * n_circles):
+        store(own, at, _nearest_in(index, target, _circle(circles, at)))
+    return own
+
+
+@kernel
+def nearest_to_many(
+    index: TupleIndex, block: int, circles: np.ndarray, theta: float, out: np.ndarray
+) -> None:
+    """Write the distances from (n, 5) circles to a block's images, or infinity past θ, to (n, images) ``out``.
+
+    This is for a search whose θ is so wide that the index would skip little. Here a lane is a circle.
+    """
+    group, found = np.zeros((5, LANES), np.float32), np.empty(LANES, np.float32)
+    for first in range(0, len(circles), LANES):
+        n = min(LANES, len(circles) - first)
+        for lane in range(n):
+            for axis in range(5):
+                group[axis, lane] = circles[first + lane, axis]
+        for image in range(block * index.block, min((block + 1) * index.block, index.images)):
+            store(found, 0, _within(theta, _nearest_in(index, image, _circle(group, 0))))
+            for lane in range(n):
+                out[first + lane, image] = found[lane]
+
+
+@kernel
+def _survey(lookup: Lookup, close: np.ndarray, found: Survey) -> None:
+    index, (n_groups, n_circles) = lookup.grid, lookup.circles.shape[:2]
+    least, in_range = aligned_rows(index.block, np.float32(np.inf)), spread(lookup.theta**2)
+    for block in range(len(index.starts)):
+        for at in range(n_groups * n_circles):
+            _lower_by_runs(lookup, block, at, least)
+            nearest, matches, bar = load(found.nearest, at), load(found.matches, at), load(close, at)
+            is_rival = found.rivals[at // n_circles, block]
+            for image in range(min(index.block, index.images - block * index.block)):
+                squared = load(least, image)
+                store(least, image, spread(np.inf))
+                nearest = min(squared, nearest)
+                matches = where(squared <= in_range, matches + spread(1), matches)
+                is_rival[image] |= any_of(squared <= bar)
+            store(found.nearest, at, nearest)
+            store(found.matches, at, matches)
+
+
+@inner
+def chosen_distances(
+    lookup: Lookup, block: int, at: int, chosen: np.ndarray, least: np.ndarray, out: np.ndarray
+) -> None:
+    """One circle's distances to the chosen images of a block, infinite past θ. ``least`` is room to work in."""
+    index = lookup.grid
+    if len(chosen) < lookup.runs.share[at] * index.block:  # so few images have fewer tuples than the runs do
+        circle = _circle(lookup.circles, at)
+        for i in range(len(chosen)):
+            store(least, chosen[i], _nearest_in(index, block * index.block + chosen[i], circle))
+    else:
+        for i in range(len(chosen)):
+            store(least, chosen[i], spread(np.inf))
+        _lower_by_runs(lookup, block, at, least)
+    for i in range(len(chosen)):
+        store(out, i, _within(lookup.theta, load(least, chosen[i])))
+
+
+@inner
+def _within(theta: float, squared: Any) -> Any:
+    return where(squared <= spread(theta**2), sqrt(squared), spread(np.inf))
+
+
+@inner
+def _lower_by_runs(lookup: Lookup, block: int, at: int, least: np.ndarray) -> None:
+    """Lower each image's row of ``least`` to its squared distance, by the block's tuples near one circle."""
+    index, runs, circle = lookup.grid, lookup.runs, _circle(lookup.circles, at)
+    for run in range(runs.bounds[at], runs.bounds[at + 1]):
+        first, end = index.starts[block, runs.first[run]], index.starts[block, runs.end[run]]
+        for t in range(np.int64(first), np.int64(end)):
+            image = item(index.owners, t)
+            store(least, image, min(_squared_distance(index.points, t, circle), load(least, image)))
+
+
+@inner
+def _nearest_in(index: TupleIndex, image: int, circle: tuple) -> Any:
+    least = spread(np.inf)
+    for t in range(index.offsets[image], index.offsets[image + 1]):
+        least = min(_squared_distance(index.by_image, t, circle), least)
+    return least
+
+
+@inner
+def _squared_distance(points: np.ndarray, t: int, circle: tuple) -> Any:
+    difference = circle[0] - spread(item(points, 5 * t))
+    total = difference * difference
+    for axis in range(1, 5):
+        difference = circle[axis] - spread(item(points, 5 * t + axis))
+        total = multiply_add(difference, difference, total)
+    return total
+
+
+@inner
+def _circle(axes: np.ndarray, at: int) -> tuple:
+    x = 5 * at
+    return load(axes, x), load(axes, x + 1), load(axes, x + 2), load(axes, x + 3), load(axes, x + 4)
