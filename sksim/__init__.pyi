@@ -31,6 +31,7 @@ from .edges.search import search_edges as search_edges
 from .edges.sweep import sweep_eoh as sweep_eoh
 from .query.search import Searcher as Searcher
 from .query.search import search as search
+from .query.simulation import simulate_sessions as simulate_sessions
 from .stats import compare as compare
 from .stats import join as join
 from .stats import summarize as summarize

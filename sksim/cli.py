@@ -64,44 +64,53 @@ def run(files: tuple[Path, ...], pairs: tuple, batch: tuple, **flags: Any) -> No
 
 
 @main.command()
-@click.argument("folder", metavar="DIR")
-@click.argument("sketch", required=False, metavar="[SKETCH.png]")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH... [SKETCH.png]")
 @click.option(
     "--circle", "circles", multiple=True, metavar="X,Y,COLOR", help="Such as 0.5,0.2,blue. Repeatable."
 )
-@click.option("--top-k", default=20, show_default=True, help="How many results to list.")
+@click.option("--lines", metavar="FILE", help="A line drawing.")
+@click.option("--painting", metavar="FILE", help="A colour painting or an example photo.")
 @click.option(
-    "--method", help="For a line sketch: best (the default), deep, eoh, hog, or your own as FILE.py:NAME."
+    "--text", metavar="WORDS", help="Needs the deep extra; downloads a model and runs it on each photo."
 )
+@click.option(
+    "--feedback",
+    type=(str, int),
+    multiple=True,
+    metavar="FILE.json RANK",
+    help="An earlier search's --json, and the rank of its closest photo, or 0 for none. Repeatable.",
+)
+@click.option("--top-k", default=20, show_default=True, help="How many results to list.")
+@click.option("--every", default=1.0, show_default=True, help="Seconds between a video's keyframes.")
+@click.option("--keyframe-folders", is_flag=True, help="Take each folder of images as one video's keyframes.")
+@click.option("--method", help="For lines: best (the default), deep, eoh, hog, or your own as FILE.py:NAME.")
 @click.option("--ranker", help="For circles: the ranker's name.")
+@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+@click.option("--sheet", metavar="FILE.png", help="Also write the results as a contact sheet, PNG or JPEG.")
 def search(
-    folder: str, sketch: str | None, circles: tuple[str, ...], top_k: int, method: str, ranker: str
+    paths: tuple[str, ...],
+    every: float,
+    keyframe_folders: bool,
+    as_json: bool,
+    sheet: str | None,
+    **flags: Any,
 ) -> None:
-    """List the photos under DIR that best fit a line sketch or some coloured circles.
+    """List the photos and video moments in folders or files that best fit a query.
 
-    X and Y are fractions from the top left.
+    Give any one or more of a sketch, circles, a painting, words and feedback. X and Y are fractions from the
+    top left. Each line has the rank, the score, the file's path and, for video, the seconds into it.
     """
-    if bool(sketch) == bool(circles):
-        raise click.UsageError("Give either a sketch file or --circle.")
-    if (sketch and ranker) or (circles and method):
-        raise click.UsageError("--method goes with a sketch file, and --ranker with --circle.")
-    photos = sksim.open_collection(folder)
-    if sketch:
-        found = sksim.search_edges(photos, sketch, top_k=top_k, **({"method": method} if method else {}))
-    else:
-        from .color.rankers import as_ranker
-        from .color.space import to_points
+    from .query import command, contact_sheet
 
-        drawn = [circle.split(",", 2) for circle in circles]
-        options = {"ranker": as_ranker(ranker)} if ranker else {}
-        to_points(drawn)  # refuses a bad circle before the photos are read
-        found = sksim.search_color(sksim.extract_signatures(photos), drawn, top_k=top_k, **options)
-    for rank, name, score in found[["name", "score"]].itertuples():
-        click.echo(f"{rank}\t{score:.4f}\t{_printable(name)}")
-    if found.empty:
-        click.echo("No photo matches.", err=True)
-    for name, reason in photos.skipped.items():
-        click.echo(f"Skipped {_printable(name)}: {reason}", err=True)
+    request = command.read_request(paths, **flags)
+    target = contact_sheet.checked_path(sheet) if sheet else None
+    click.echo(request.note, err=True, nl=bool(request.note))
+    photos = sksim.open_collection(request.sources, every=every, keyframe_folders=keyframe_folders)
+    found = sksim.search(photos, **request.query)
+    click.echo(command.as_json(found) if as_json else command.as_lines(found), nl=False)
+    click.echo(command.remarks(found, photos), err=True, nl=False)
+    if target:
+        contact_sheet.write(target, found, photos)
 
 
 @main.command()
@@ -134,8 +143,3 @@ def init(folder: Path) -> None:
 
     for path in copy_notebooks(folder.expanduser()):
         click.echo(path)
-
-
-def _printable(name: str) -> str:
-    """A file name that cannot break a line or steer the terminal."""
-    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in name)

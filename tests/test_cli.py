@@ -25,13 +25,13 @@ def photos(tmp_path, monkeypatch):
 
 def test_search_by_circles(photos):
     result = sksim_("search", photos, "--circle", "0.5,0.5,rgb(0,0,250)", "--circle", "0.2, 0.2, Blue")
-    assert result.stdout.splitlines()[0].split("\t")[::2] == ["1", "sea\\n.png"]
+    assert result.stdout.splitlines()[0].split("\t")[::2] == ["1", f"{photos}/sea\\n.png"]
     assert "Skipped bad.jpg" in result.stderr
 
 
 def test_search_by_line_sketch(small_demo):
     result = sksim_("search", small_demo / "photos", small_demo / "sketches/triangle/0010.png", "--top-k", 3)
-    assert [line.split("\t")[2].split("/")[0] for line in result.stdout.splitlines()] == ["triangle"] * 3
+    assert [line.split("\t")[2].split("/")[-2] for line in result.stdout.splitlines()] == ["triangle"] * 3
 
 
 @pytest.mark.parametrize(

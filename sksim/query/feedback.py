@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.errors import InputError
 
-TEMPERATURE = 0.15  # a photo whose cosine with the target is higher by this is picked e times as often
+TEMPERATURE = 0.35  # a photo whose cosine with the target is higher by this is picked e times as often
 
 Feedback = Iterable[tuple[str | None, Iterable[str]]]
 

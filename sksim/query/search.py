@@ -81,7 +81,7 @@ class Searcher:
         """The photos that best fit all the parts given. The parameters and the table are those of `search`."""
         top_k, ranking = whole_number("top_k", top_k), checked_ranking(ranker, sigma, theta)
         parts = self._parts([] if circles is None else list(circles), lines, painting, text, ranking, method)
-        screens = [] if feedback is None else read_feedback(feedback, self._positions)
+        screens = [] if feedback is None else read_feedback(feedback, self.positions)
         with_model = any(part.kind == "text" for part in parts) or (
             isinstance(method, str) and method == "deep"
         )
@@ -96,6 +96,11 @@ class Searcher:
         return result_table(
             self._pictures, np.where(self._moments.left_out(scores, seen), -np.inf, scores), top_k
         )
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each picture's position in the collection, by its name."""
+        return {name: i for i, name in enumerate(self._pictures.names)}
 
     @cached_property
     def signatures(self) -> Signatures:
@@ -163,10 +168,6 @@ class Searcher:
                 "Lines and words need the photos themselves, the same ones as the signatures are of."
             )
         return self._photos
-
-    @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {name: i for i, name in enumerate(self._pictures.names)}
 
     @cached_property
     def _moments(self) -> Moments:

@@ -12,9 +12,9 @@ from ..data.errors import InputError
 from ..edges.vectors import unit, whitening
 
 # The centres of the histogram's bins on each axis.
-_X, _Y = np.array([1, 3, 5]) * WIDTH / 6, np.array([1, 3, 5]) * HEIGHT / 6
-_L, _A, _B = (10, 35, 60, 85), (-25, 0, 30), (-35, -10, 10, 40)
-_AXES, _SHRINKAGE = 64, 10.0
+_X, _Y = np.array([1, 3, 5, 7]) * WIDTH / 8, np.array([1, 3, 5, 7]) * HEIGHT / 8
+_L, _A, _B = (15, 50, 85), (-20, 0, 25), (-25, 0, 30)
+_AXES, _SHRINKAGE = 64, 100.0
 _BATCH = 2048  # images
 
 

@@ -1,0 +1,46 @@
+"""What a simulated person goes by when judging which photo is closest. The search uses none of it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+from skimage import color, feature
+
+from ..color.extraction import THUMBNAIL
+from ..data.collection import Collection
+from ..data.errors import look_up
+from ..edges.vectors import unit
+from .vectors import checked_rows
+
+
+def _thumbnails(images: Iterable[np.ndarray]) -> list[np.ndarray]:
+    return [color.rgb2lab(np.asarray(Image.fromarray(image).resize((16, 12), _AVERAGE))) for image in images]
+
+
+def _edge_histograms(images: Iterable[np.ndarray]) -> list[np.ndarray]:
+    greys = (Image.fromarray(image).convert("L").resize(THUMBNAIL, _AVERAGE) for image in images)
+    return [feature.hog(np.asarray(grey), pixels_per_cell=(12, 16), cells_per_block=(2, 2)) for grey in greys]
+
+
+_AVERAGE = Image.Resampling.BOX
+LIKENESSES = {
+    "pixels_and_edges": (_thumbnails, _edge_histograms),
+    "pixels": (_thumbnails,),
+    "edges": (_edge_histograms,),
+}
+
+
+def likeness_vectors(photos: Collection, likeness: str | ArrayLike) -> np.ndarray:
+    """Centred unit vectors, for a name in `LIKENESSES` or for a user's row for each photo."""
+    if not isinstance(likeness, str):
+        return _centred(checked_rows("likeness", likeness, len(photos)))
+    features = [
+        photos.describe(function, key=("likeness", function.__name__), at_least=THUMBNAIL, dtype=np.float16)
+        for function in look_up("likeness", likeness, LIKENESSES)
+    ]
+    return unit(np.hstack([_centred(np.stack(rows)) for rows in features]))
+
+
+def _centred(rows: np.ndarray) -> np.ndarray:
+    return unit(rows - rows.mean(axis=0, dtype=np.float32))

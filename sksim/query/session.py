@@ -1,0 +1,90 @@
+"""One simulated session: a person refines a search, screen after screen, until the target is shown."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..color.people.errors import HumanError
+from ..color.sketching import pixel_points
+from ..color.space import HEIGHT, WIDTH, Circle, to_circles
+from ..data.collection import Collection
+from .guidance import most_telling_place
+from .search import Searcher
+
+_RECALLED = 1024  # circles, so that one lies within a few pixels of any place
+
+
+class Policy(NamedTuple):
+    """What a person does after each screen that lacks the target, beside passing over it."""
+
+    adds_circle: bool = False
+    follows_mark: bool = False  # the search says where the circle goes
+    picks: bool = False
+
+
+POLICIES = {
+    "page": Policy(),
+    "add_circle": Policy(adds_circle=True),
+    "marked_circle": Policy(adds_circle=True, follows_mark=True),
+    "pick_similar": Policy(picks=True),
+    "add_and_pick": Policy(adds_circle=True, picks=True),
+}
+
+
+class Memory(NamedTuple):
+    """What a person recalls of a photo. It is drawn once, so every policy meets the same person."""
+
+    circles: np.ndarray  # (n, 5): random pixels, as the person would draw them
+    likeness: np.ndarray  # (N,): how like the photo each other one seems
+
+    def circle(self, number: int) -> Circle:
+        """The circle that they draw as their ``number``-th, wherever they like."""
+        return to_circles(self.circles[number % len(self.circles)])[0]
+
+    def circle_at(self, x: float, y: float) -> Circle:
+        """The colour that they would put at this place. It has all the errors of a circle placed freely."""
+        nearest = np.linalg.norm(self.circles[:, :2] - (x * WIDTH, y * HEIGHT), axis=1).argmin()
+        _, _, colour = self.circle(int(nearest))
+        return x, y, colour
+
+
+def recall(
+    photos: Collection,
+    photo: int,
+    error: HumanError,
+    vectors: np.ndarray,
+    noise: float,
+    rng: np.random.Generator,
+) -> Memory:
+    """A memory of one photo. ``noise`` is in standard deviations of its cosines with all the ``vectors``."""
+    circles = error(pixel_points(photos, photo, _RECALLED, rng).astype(float), error.sigma, rng)
+    cosines = vectors @ vectors[photo]
+    return Memory(circles, cosines + noise * cosines.std() * rng.standard_normal(len(cosines)))
+
+
+def play(
+    searcher: Searcher,
+    policy: Policy,
+    memory: Memory,
+    sketch: Sequence[Circle],
+    targets: np.ndarray,
+    *,
+    rounds: int,
+    screen: int,
+) -> float:
+    """The number of the first screen that shows one of the ``targets``, or infinity if none of ``rounds`` does."""
+    circles = list(sketch)
+    feedback: list[tuple[str | None, list[str]]] = []
+    for number in range(1, rounds + 1):
+        names = list(searcher.search(circles=circles, feedback=feedback, top_k=screen).name)
+        shown = [searcher.positions[name] for name in names]
+        if np.isin(shown, targets).any():
+            return number
+        chosen = names[memory.likeness[shown].argmax()] if policy.picks and names else None
+        feedback.append((chosen, names))
+        if policy.follows_mark:
+            circles.append(memory.circle_at(*most_telling_place(searcher, circles, feedback)))
+        elif policy.adds_circle:
+            circles.append(memory.circle(len(circles)))
+    return np.inf

@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+import sksim
+from sksim.query.guidance import most_telling_place
+from sksim.query.session import POLICIES, Memory, play, recall
+
+STEADY = sksim.HumanError(spread=(1, 1, 1, 1, 1))
+
+
+@pytest.fixture(scope="module")
+def photos(small_demo):
+    return sksim.open_collection(small_demo / "photos")
+
+
+@pytest.fixture(scope="module")
+def sessions(photos):
+    return sksim.simulate_sessions(photos, rounds=4, screen=3, n_targets=12)
+
+
+def test_the_record_is_one_that_summarize_and_compare_take(sessions, tmp_path):
+    assert sessions.found.dims == ("policy", "screen", "target")
+    assert list(sessions.policy) == list(POLICIES)
+    unfound = (1 - sessions.found).sum("screen")
+    assert (unfound == sessions.first_screen.fillna(5) - 1).all()
+    assert (sessions.found.sel(screen=1).std("policy") == 0).all()
+    assert len(sksim.summarize(sessions.found)) == 5 * 4
+    assert len(sksim.compare(sessions.found.sel(screen=4), "policy", baseline="page")) == 4
+    sksim.save(sessions, tmp_path / "sessions.nc")
+    assert sksim.load(tmp_path / "sessions.nc").equals(sessions)
+
+
+def test_a_session_does_not_depend_on_what_else_was_asked_for(photos, sessions):
+    fewer = sksim.simulate_sessions(photos, policies="Add_And_Pick", rounds=3, screen=3, n_targets=6)
+    assert fewer.found.sum() > 0
+    assert fewer.found.equals(
+        sessions.found.sel(policy=fewer.policy, screen=fewer.screen, target=fewer.target)
+    )
+
+
+def test_paging_from_a_logged_sketch_ends_on_the_page_of_its_rank(photos, tmp_path):
+    ranked = sksim.search_color(sksim.extract_signatures(photos), [(0.5, 0.2, "#87ceeb")], top_k=40).name
+    rows = [f"rank {rank},{ranked[rank]},0.5,0.2,#87ceeb" for rank in (1, 5, 6, 20, 21)]
+    (tmp_path / "log.csv").write_text("\n".join(["sketch,target,x,y,color", *rows]))
+    found = sksim.simulate_sessions(
+        photos, policies=["page"], sketches=tmp_path / "log.csv", rounds=4, screen=5
+    )
+    np.testing.assert_array_equal(found.first_screen.squeeze(), [1, 1, 2, 4, np.nan])
+    assert found.target.values[2] == ranked[6]
+
+
+def test_saying_more_finds_more_than_paging(photos):
+    found = sksim.simulate_sessions(
+        photos, policies=["page", "add_and_pick"], rounds=6, screen=2, n_circles=1, n_targets=40
+    ).found.sel(screen=6)
+    assert found.sel(policy="add_and_pick").mean() > found.sel(policy="page").mean() + 0.2
+
+
+def test_picks_lead_where_the_persons_judgement_points():
+    greys = [[160, 120, lightness, 0, 0] for lightness in np.linspace(10, 90, 81)]
+    searcher = sksim.Searcher(None, sksim.Signatures(greys, np.ones(81), range(82)))
+
+    def screens(policy, likeness):
+        memory = Memory(np.empty((0, 5)), likeness)
+        return play(searcher, POLICIES[policy], memory, [(0.5, 0.5, "#808080")], [70], rounds=20, screen=6)
+
+    towards = -abs(np.arange(81) - 70)
+    assert screens("pick_similar", towards) < screens("page", towards) < screens("pick_similar", -towards)
+
+
+def test_the_person_draws_pixels_and_errs_at_a_mark_as_anywhere(tmp_path):
+    halves = np.repeat([[(255, 0, 0), (0, 0, 255)]], 80, axis=1).repeat(120, axis=0).astype(np.uint8)
+    Image.fromarray(halves).save(tmp_path / "halves.png")
+    photos, rng = sksim.open_collection(tmp_path), np.random.default_rng(0)
+
+    def share_red(error, x):
+        memories = [recall(photos, 0, error, np.ones((1, 1)), 0, rng) for _ in range(20)]
+        colours = [memory.circle_at(x, y)[2] for memory in memories for y in (0.2, 0.35, 0.5, 0.65, 0.8)]
+        return np.mean([colour >= "#80" for colour in colours])
+
+    assert (share_red(STEADY, 0.4), share_red(STEADY, 0.6)) == (1, 0)
+    # The mark lies one standard deviation from the border.
+    assert share_red(sksim.HumanError(spread=(32, 1, 1, 1, 1)), 0.4) == pytest.approx(0.84, abs=0.1)
+
+
+def test_the_mark_goes_where_the_candidates_differ_and_then_elsewhere():
+    grid = np.array([(x, y, 50, 0, 0) for x in range(20, 320, 40) for y in range(20, 240, 40)], float)
+    images = np.tile(grid, (4, 1, 1))
+    images[:, (grid[:, 0] == 220) & (grid[:, 1] == 100), 3] = [[-60], [-20], [20], [60]]
+    searcher = sksim.Searcher(None, sksim.Signatures(np.vstack(images), np.ones(4 * 48), range(0, 193, 48)))
+    circles = [(0.1, 0.9, "gray")]
+    place = most_telling_place(searcher, circles, [])
+    assert place == (220 / 320, 100 / 240)
+    assert most_telling_place(searcher, [*circles, (*place, "gray")], []) != place
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"policies": ["paging"]}, "Did you mean 'page'"),
+        ({"policies": []}, "at least one policy"),
+        ({"screen": 0}, "screen must be"),
+        ({"noise": -1}, "noise must be"),
+        ({"likeness": "edge"}, "Did you mean 'edges'"),
+        ({"likeness": np.ones((3, 2))}, "each of the 240 photos"),
+        ({"error": "gaussian"}, "HumanError"),
+        ({"signatures": sksim.Signatures([[0] * 5], [1], [0, 1])}, "exactly these photos"),
+    ],
+)
+def test_bad_settings_are_named(photos, options, message):
+    with pytest.raises(sksim.InputError, match=message):
+        sksim.simulate_sessions(photos, **options)
