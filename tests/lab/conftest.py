@@ -14,20 +14,26 @@ def lab(tmp_path_factory, chromium):
 
 
 @pytest.fixture(scope="package")
-def kernel(lab, tmp_path_factory):
-    """One tab for all tests of widgets, with ``photos`` and ``colors`` of the gallery."""
-    setup = f"""
-import numpy as np
-import sksim
-from sksim.views.widgets import *
-photos = sksim.open_collection({str(write_gallery(tmp_path_factory.mktemp("gallery")))!r})
-colors = sksim.extract_signatures(photos)
-"""
-    with lab.run([setup, ""]) as tab:
+def kernel(lab):
+    """One tab and one kernel for all tests."""
+    with lab.run([""]) as tab:
         yield tab
 
 
+@pytest.fixture(scope="package")
+def gallery(tmp_path_factory):
+    return write_gallery(tmp_path_factory.mktemp("gallery"))
+
+
 @pytest.fixture
-def tab(kernel):
+def tab(kernel, gallery):
+    """The tab, with ``photos`` and ``colors`` of the gallery."""
+    kernel.python(f"""
+import numpy as np
+import sksim
+from sksim.views.widgets import *
+photos = sksim.open_collection({str(gallery)!r})
+colors = sksim.extract_signatures(photos)
+""")
     yield kernel
     assert (kernel.outside, kernel.script_errors) == ([], [])

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 300_000  # ms; only a failure waits this long
 _SETTINGS = {
@@ -132,6 +132,48 @@ class Tab:
         found.scroll_into_view_if_needed()
         return found
 
+    def value(self, expression):
+        """An expression's value in the kernel, once that has answered all that the widgets asked."""
+        expect(self.page.locator(".sksim-widget[aria-busy=true]")).to_have_count(0)
+        return json.loads(self.python(f"import json; print(json.dumps({expression}))"))
+
+    @contextmanager
+    def busy_kernel(self, gate):
+        """Keep the kernel running a cell, for as long as the file ``gate`` exists."""
+        gate.touch()
+        self.page.evaluate(_START, f"import os, time\nwhile os.path.exists({str(gate)!r}): time.sleep(0.02)")
+        try:
+            yield
+        finally:
+            gate.unlink()
+
+    @contextmanager
+    def window(self, width, height):
+        before = self.page.viewport_size
+        self.page.set_viewport_size({"width": width, "height": height})
+        try:
+            yield
+        finally:
+            self.page.set_viewport_size(before)
+
+
+def press(widget, name):
+    widget.get_by_role("button", name=name, exact=True).click()
+
+
+def first(canvas):
+    """The file name of the first result."""
+    return canvas.locator(".sksim-name").first
+
+
+def place(widget, colour, x, y):
+    """Place a circle, in one of the palette's colours or in "#rrggbb"."""
+    if colour.startswith("#"):
+        widget.get_by_label("Colour", exact=True).fill(colour)
+    else:
+        widget.get_by_label(colour, exact=True).click()
+    stroke(widget.locator(".sksim-sheet"), [(x, y)])
+
 
 def point(pad, x, y):
     """The page coordinates of a place on a pad, given in fractions."""
@@ -157,6 +199,9 @@ _REWRITE = """(code) => {
   notebook.activeCellIndex = notebook.widgets.length - 1;
   notebook.activeCell.model.sharedModel.setSource(code);
 }"""
+_START = (
+    "(code) => void jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({ code })"
+)
 _EXECUTE = """async (code) => {
   const future = jupyterapp.shell.currentWidget.sessionContext.session.kernel.requestExecute({ code });
   let printed = "";

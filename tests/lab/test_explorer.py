@@ -1,6 +1,7 @@
-import re
-
+import pytest
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
 
 
 def test_menus_charts_and_targets_of_a_saved_cube_are_linked(tab, tmp_path):
@@ -14,18 +15,18 @@ explorer
 """)
     explorer = tab.widget("Cube explorer")
     explorer.get_by_label("Ranker", exact=True).select_option("minmax")
-    explorer.locator("path[aria-roledescription='rect mark'][aria-label*='strategy: Center']").click()
+    center = explorer.get_by_role("button", name="strategy Center")
+    center.click()
+    expect(center).to_have_attribute("aria-pressed", "true")
     expect(explorer.get_by_label("Strategy", exact=True)).to_have_value("Center")
-    explorer.locator("text[aria-label*='σ: 16; Circles: 1']").click()
+    explorer.get_by_role("button", name="sigma 16, n_circles 1").press("Enter")
     expect(explorer.get_by_label("Circles", exact=True)).to_have_value("1")
 
     tab.python("cell = cube.sel(strategy='Center', sigma=16, n_circles=1, ranker='minmax')")
     score, hardest, easiest = tab.python(
         "print(*(f'{x:.3f}' for x in (cell.score, cell.target_score.min(), cell.target_score.max())))"
     ).split()
-    expect(
-        explorer.locator("path[aria-roledescription=point][aria-label*='strategy: Center']")
-    ).to_have_attribute("aria-label", re.compile(f"score: {score}"))
+    expect(center).to_contain_text(score)
     columns = explorer.get_by_role("region", name="Targets").locator("> div")
     expect(columns.first.locator("strong").first).to_have_text(hardest)
     expect(columns.last.locator("strong").first).to_have_text(easiest)
@@ -33,3 +34,11 @@ explorer
 
     tab.python("explorer.cell = {'sigma': 4}")
     expect(explorer.get_by_label("Error σ", exact=True)).to_have_value("4")
+
+    targets = explorer.get_by_role("region", name="Targets")
+    with tab.busy_kernel(tmp_path / "gate"):  # the last cell's data is marked as stale
+        explorer.get_by_label("Error σ", exact=True).select_option("16")
+        expect(explorer.get_by_text("Waiting for the kernel")).to_be_visible()
+        expect(targets).to_have_css("opacity", "0.35")
+    expect(targets).to_have_css("opacity", "1")
+    expect(explorer.locator("figcaption").first).to_contain_text("σ = 16")

@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from lab.driver import point, stroke
+from lab.driver import first, point, press, stroke
 from lab.gallery import outline, picture
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -11,20 +14,10 @@ def canvas(tab):
     return tab.widget("Line canvas")
 
 
-def press(canvas, name):
-    canvas.get_by_role("button", name=name).click()
-
-
-def first(canvas):
-    return canvas.locator(".sksim-name").first
-
-
 def ink_box(tab):
     """Left, top, right and bottom of the ink that Python sees, as fractions."""
-    expect(tab.page.get_by_label("Results")).to_have_attribute("aria-busy", "false")
-    tab.python("ink = (lines.sketch[..., 0].T < 128).nonzero() / np.array([[480], [360]])")
-    code = "print(*ink.min(axis=1), *ink.max(axis=1))"
-    return pytest.approx([float(side) for side in tab.python(code).split()], abs=0.015)
+    ink = np.array(tab.value("np.argwhere(lines.sketch[..., 0].T < 128).tolist()")) / (480, 360)
+    return pytest.approx([*ink.min(axis=0), *ink.max(axis=0)], abs=0.015)
 
 
 def test_an_outline_finds_its_photo_by_every_method(tab, canvas):
@@ -33,16 +26,16 @@ def test_an_outline_finds_its_photo_by_every_method(tab, canvas):
     scores = set()
     for method in ["best", "hog", "eoh"]:
         canvas.get_by_label("Method").select_option(method)
-        expect(canvas.get_by_label("Results")).to_have_attribute("aria-busy", "false")
+        expect(canvas).to_have_attribute("aria-busy", "false")
         expect(first(canvas)).to_have_text("house.png")
-        scores.add(canvas.locator(".sksim-caption").first.inner_text())
+        scores.add(canvas.locator(".sksim-score").first.inner_text())
     assert len(scores) == 3
 
     first(canvas).click()
     detail = canvas.get_by_label("Why it was found")
     expect(detail.locator("img")).to_have_count(6)
     expect(detail).to_contain_text(
-        f"cosine, {float(tab.python('print(lines.results.score[1])')):.2f}, is the score"
+        f"cosine, {float(tab.python('print(lines.results.score[1])')):.2f}, is the lines’ score"
     )
 
 
@@ -58,10 +51,10 @@ def test_eraser_undo_and_clear(tab, canvas):
     press(canvas, "Undo")
     press(canvas, "Undo")
     assert ink_box(tab) == [0.2, 0.2, 0.8, 0.9]
-    press(canvas, "Clear")
+    press(canvas, "Eraser")
+    press(canvas, "Clear")  # which puts the pen back into the hand
     expect(canvas.locator(".sksim-result")).to_have_count(0)
     press(canvas, "Undo")
-    press(canvas, "Pen")
     stroke(page, [(0.1, 0.5), (0.15, 0.5)])
     assert ink_box(tab) == [0.1, 0.2, 0.8, 0.9]
 
@@ -94,7 +87,7 @@ def test_a_sketch_file_loads_and_a_bad_one_loses_nothing(tab, canvas, tmp_path):
 
     def load(name):
         with tab.page.expect_file_chooser() as chooser:
-            press(canvas, "Load a sketch")
+            press(canvas, "Load a sketch…")
         chooser.value.set_files(tmp_path / name)
 
     load("star.png")

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from sksim.study.notebooks import SHIPPED
 from sksim.views.figures import MIME_TYPE
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"n_targets": 12, "n_variations": 2, "blocks": [4, 8], "bins": [4, 8], "merge_distances": [18]}
 HAS_MARKS = """(canvas) => {  // axes and text are grey, and marks are coloured
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);

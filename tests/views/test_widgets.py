@@ -1,10 +1,13 @@
 """The widgets' Python side. tests/lab drives them in a browser."""
 
+import json
 import math
 import pickle
+import re
 import subprocess
 import sys
 from html import escape
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,7 +21,7 @@ from sksim.color.pictures import draw, mosaic
 from sksim.color.rankers import RANKERS, Ranker, bayes
 from sksim.data.pictures import thumbnail
 from sksim.edges.methods import build_index
-from sksim.views.widgets import ColorCanvas, CubeExplorer, FindItGame, LineCanvas
+from sksim.views.widgets import Canvas, ColorCanvas, CubeExplorer, FindItGame, LineCanvas
 from sksim.views.widgets.previews import Previews
 
 RED = [(0.5, 0.5, "#c62f26")]
@@ -48,7 +51,7 @@ def test_the_colour_canvas_shows_what_the_search_finds(colors, photos, ranker):
     pd.testing.assert_frame_equal(canvas.results, expected)
     assert shown(canvas) == list(expected.name)
     canvas.selected = "star.png"
-    assert canvas._detail.count("<tr>") == 3
+    assert canvas._detail["html"].count("<tr>") == 3
 
 
 @pytest.mark.parametrize(
@@ -59,6 +62,11 @@ def test_the_colour_canvas_shows_what_the_search_finds(colors, photos, ranker):
         ("sketch", None, "list of"),
         ("ranker", "minmx", "Did you mean 'minmax'"),
         ("theta", 0, "above 0"),
+        ("sigma", -1, "above 0"),
+        ("top_k", 0, "at least 1"),
+        ("sigam", 64, "cannot be set on a ColorCanvas"),
+        ("text", "a boat", "cannot be set on a ColorCanvas"),
+        ("feedback", [("absent.png", [])], "no picture here"),
         ("selected", "absent.png", "no picture named"),
         ("results", ["star.png"], "name and score"),
         ("results", pd.DataFrame({"name": ["absent.png"], "score": [1]}), "no picture named"),
@@ -90,11 +98,54 @@ def test_results_can_be_set_and_observed(colors, photos):
     assert seen == ["tower.png", "star.png"]
 
 
-def test_a_ranker_that_takes_no_theta_fixes_the_slider(colors):
+def test_a_setting_that_the_ranker_ignores_is_marked(colors):
     canvas = ColorCanvas(colors, ranker=Ranker(bayes, "mine"), theta=math.inf)
-    assert (canvas._choices[-1], canvas._theta_note) == ("mine", "not used")
-    canvas.ranker = "idf"
-    assert (canvas._theta_note, canvas.theta) == ("", math.inf)
+    assert (canvas._rankers[-1], canvas._unused) == ("mine", ["theta"])
+    for ranker in RANKERS:
+        canvas.ranker = ranker
+        assert ("sigma" in canvas._unused) == (ranker in ("minmax", "calibrated"))
+    assert canvas.theta == math.inf
+
+
+def test_each_setting_changes_the_search(colors, photos):
+    canvas = Canvas(photos, circles=RED, lines=STAR)
+    query = {"circles": RED, "lines": canvas.lines, "top_k": 12}
+    changes = {
+        "ranker": "bayes",
+        "sigma": 64,
+        "method": "eoh",
+        "feedback": [("disc.png", [MARKUP])],
+        "top_k": 2,
+    }
+    for name, value in changes.items():
+        before, query[name] = canvas.results, value
+        setattr(canvas, name, value)
+        pd.testing.assert_frame_equal(canvas.results, sksim.search(photos, **query))
+        assert not canvas.results.equals(before)
+
+
+def test_the_explanation_has_the_rankers_own_distance():
+    black = sksim.Signatures([[100, 100, 0, 0, 0]], [1], [0, 1], ["a"])
+    canvas = ColorCanvas(black, sketch=[(130 / 320, 140 / 240, "black")], theta=100)
+    for ranker, distance in {"idf": 50, "idf_l1": (30 + 40) / 5**0.5}.items():
+        canvas.ranker, canvas.selected = ranker, "a"
+        assert f"<td>{distance:.1f}</td>" in canvas._detail["html"]
+
+
+def test_a_click_on_a_result_starts_no_search(colors):
+    canvas = ColorCanvas(colors, sketch=RED)
+    canvas.results = pd.DataFrame({"name": ["tower.png"], "score": [1]})
+    canvas.set_state({"_asked": 1, "selected": "tower.png"})
+    assert (shown(canvas), canvas._detail["name"], canvas._answered) == (["tower.png"], "tower.png", 1)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "time"), [(0, "0:00"), (10, "0:10"), (59.999, "1:00"), (3723.25, "1:02:03.25")]
+)
+def test_a_keyframes_caption(seconds, time):
+    name = f"a/b/clip#1.mp4#t={seconds}"
+    keyframe = sksim.Signatures([[1] * 5], [1], [0, 1], [name], videos=["a/b/clip#1.mp4"], times=[seconds])
+    assert Previews(keyframe).caption(name) == {"folder": "a/b", "file": "clip#1.mp4", "time": time}
 
 
 def test_an_error_in_a_users_ranker_is_shown_until_it_is_over(colors):
@@ -118,13 +169,13 @@ def test_the_line_canvas_takes_any_method(photos):
         pd.testing.assert_frame_equal(
             canvas.results, sksim.search_edges(photos, canvas.sketch, method=method)
         )
-    assert canvas._choices == ["best", "eoh", "hog", "eoh (yours)", "darkness (yours)", "chance"]
+    assert canvas._methods == ["best", "eoh", "hog", "eoh (yours)", "darkness (yours)", "chance"]
     canvas.method = "eoh (yours)"
-    assert "3 × 3 cells counts its edge pixels in 5 bins" in canvas._detail
+    assert "3 × 3 cells counts its edge pixels in 5 bins" in canvas._detail["html"]
     with pytest.raises(InputError, match="blank"):
         canvas.sketch = np.ones((9, 9))
     canvas.sketch = None
-    assert (canvas.sketch, len(canvas.results), canvas._detail) == (None, 0, "")
+    assert (canvas.sketch, len(canvas.results), canvas._detail) == (None, 0, {})
 
 
 def test_thin_strokes_of_a_large_file_survive(photos):
@@ -134,10 +185,65 @@ def test_thin_strokes_of_a_large_file_survive(photos):
     assert shown(canvas)[0] == "house.png"
 
 
+def step(game, kind, **more):
+    game._handle_custom_msg({"step": kind, "turn": game._round["turn"], **more}, [])
+
+
 def play(game, circles, seconds=2.5):
-    steps = [{"step": "start"}, {"step": "hide", "time": 10}]
-    for message in [*steps, *[{"step": "finish", "time": 10 + seconds, "circles": circles}] * 2]:
-        game._handle_custom_msg(message, [])
+    step(game, "start")
+    step(game, "hide", time=10)
+    for _ in range(2):  # a double click
+        step(game, "finish", time=10 + seconds, circles=circles)
+
+
+def test_players_fill_both_groups_evenly_and_keep_theirs(colors, photos, tmp_path):
+    options = {"csv": tmp_path / "rounds.csv", "guide": {"Secret.": ""}, "seed": 1}
+    game = FindItGame(colors, photos, player="=First", group="informed", **options)
+    for _ in range(6):
+        play(game, RED)
+        step(game, "player", name=" ")
+    rows = pd.read_csv(game.csv)
+    assert (rows.player.nunique(), rows.target.nunique()) == (6, 1)
+    assert [set(rows.group[i : i + 2]) for i in (0, 2, 4)] == [{"informed", "uninformed"}] * 3
+
+    again = FindItGame(colors, photos, player="=FIRST ", **options)
+    assert (again.player, again.group) == ("=First", "informed")
+    play(again, RED)
+    assert pd.read_csv(game.csv).target.nunique() == 2  # not the photo that they have seen
+    with pytest.raises(InputError, match="has played in the informed group"):
+        again.next_player("=First", "uninformed")
+
+
+@pytest.mark.parametrize(("start", "line_end"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_a_log_of_the_first_release_gains_columns_and_loses_nothing(
+    colors, photos, tmp_path, start, line_end
+):
+    lines = [
+        "sketch,target,x,y,color,seconds,group",
+        '"a","star.png",0.5,0.25,"#ff0000",3.5,"informed"',
+        f'"b","\'{FORMULA}",0.1234,1.0,"#00ff00",12.0,"uninformed"',
+    ]
+    path = tmp_path / "rounds.csv"
+    path.write_bytes((start + line_end.join(lines)).encode())
+    path.chmod(0o600)
+    before = pd.read_csv(path)
+    play(FindItGame(colors, photos, csv=path, player="p", ranker="idf"), RED)
+    play(FindItGame(colors, photos, csv=path, player="q", ranker=Ranker(bayes, "idf")), RED)
+    after = pd.read_csv(path).fillna("")
+    pd.testing.assert_frame_equal(after[before.columns][:2], before)
+    assert after[["player", "ranker"]].values.tolist() == [["", ""], ["", ""], ["p", "idf"], ["q", ""]]
+    assert sksim.replay(path, colors).sizes["sketch"] == 4
+    assert (path.stat().st_mode & 0o777, list(tmp_path.iterdir())) == (0o600, [path])
+
+
+def test_a_round_is_saved_once_though_its_ranker_fails(colors, photos, tmp_path):
+    def fragile(circles, signatures):
+        return np.ones(len(signatures)) * (1 / (len(circles) - 2))
+
+    game = FindItGame(colors, photos, csv=tmp_path / "rounds.csv", ranker=fragile)
+    play(game, RED * 2)
+    assert "ZeroDivisionError" in game._round["problem"]
+    assert len(pd.read_csv(game.csv)) == 2
 
 
 def test_games_append_to_one_file(colors, photos, tmp_path):
@@ -158,10 +264,10 @@ def test_games_append_to_one_file(colors, photos, tmp_path):
 
 def test_the_browser_learns_the_targets_name_only_at_the_end(colors, photos, tmp_path):
     game = FindItGame(colors.take([colors.names.index("star.png")]), photos, csv=tmp_path / "rounds.csv")
-    game._handle_custom_msg({"step": "start"}, [])
+    step(game, "start")
     assert "star.png" not in str(game.get_state())
-    game._handle_custom_msg({"step": "hide", "time": 0}, [])
-    assert game._round == {"phase": "draw", "number": 1}
+    step(game, "hide", time=0)
+    assert "data:image" not in str(game._round)
 
 
 def test_ties_and_misses_are_told(colors, photos, tmp_path):
@@ -217,11 +323,26 @@ def test_the_explorer_shows_only_sketches_that_were_simulated(colors):
         CubeExplorer(cube, colors.take([0, 1]))
 
 
-def test_the_explorers_histograms_count_each_cells_targets(colors):
-    cube = sksim.simulate(colors, strategies=["Bor&Cen", "Random"], n_variations=3, top_k=7)
-    for row in CubeExplorer(cube)._spec["datasets"]["cells"]:
-        scores = cube.target_score.sel({dim: row[dim] for dim in cube.score.dims}).values
-        assert row["counts"] == np.bincount((scores * 10).astype(int), minlength=10).tolist()
+def test_the_explorers_charts_show_a_planted_cell(colors):
+    cube = sksim.simulate(colors, strategies=["Bor&Cen", "Random"], n_variations=1, top_k=7)
+    cell = {"strategy": "Bor&Cen", "sigma": 8, "n_circles": 3, "ranker": "minmax"}
+    cube.target_score.loc[cell] = [0, 0.05, 0.35, 0.35, 0.95, 1]
+    explorer = CubeExplorer(cube)
+    explorer.cell = cell
+    assert re.findall(r'data-count="(\d*)"', explorer._charts) == ["2", "", "", "2", *[""] * 5, "2"]
+    chosen = re.findall(r'aria-label="([^"]*): (\S+) [^"]*" aria-pressed="true"', explorer._charts)
+    assert chosen == [("strategy Bor&amp;Cen", "0.450"), ("sigma 8, n_circles 3", "0.450")]
+    explorer.cell = {"n_circles": 1}
+    assert "strategy Bor" not in explorer._charts
+
+
+def test_the_explorer_is_light_and_opens_any_single_run(colors, photos):
+    cube = sksim.simulate(colors, n_variations=2, rankers=["idf"])
+    assert len(json.dumps(CubeExplorer(cube, colors, photos).get_state())) < 150_000
+    assert "Hardest" in CubeExplorer(Path(__file__).parents[1] / "data/format_1/scores.nc")._detail
+    assert "nan" not in CubeExplorer(cube.isel(target=[0]))._charts.replace("Dominant", "")
+    with pytest.raises(InputError, match=r"cube.isel\(seed=0\)"):
+        CubeExplorer(cube.expand_dims(seed=[0, 1]))
 
 
 def test_things_display_as_pictures_with_names_as_text(colors, photos, small_demo):
@@ -243,6 +364,7 @@ def test_results_stay_a_plain_table(colors):
     assert "<img" not in copy._repr_html_()
 
 
+@pytest.mark.slow
 def test_searching_loads_no_view():
     code = (
         "import sksim, sys; sksim.search_color(sksim.Signatures([[1] * 5], [1], [0, 1]), [(0, 0, 'black')]);"

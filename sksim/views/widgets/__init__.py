@@ -1,8 +1,8 @@
 """The interactive views for JupyterLab. Their JavaScript and CSS are plain files in ``static/``."""
 
-from .color_canvas import ColorCanvas
+from .canvas import Canvas
 from .explorer import CubeExplorer
 from .game import FindItGame
-from .line_canvas import LineCanvas
+from .simple_canvases import ColorCanvas, LineCanvas
 
-__all__ = ["ColorCanvas", "CubeExplorer", "FindItGame", "LineCanvas"]
+__all__ = ["Canvas", "ColorCanvas", "CubeExplorer", "FindItGame", "LineCanvas"]

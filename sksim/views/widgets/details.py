@@ -12,11 +12,13 @@ from ...data.pictures import Picture, grid_html
 from ...edges.drawing import draw_cells
 from ...edges.eoh import cell_histograms, find_edges
 from ...edges.vectors import unit
+from ..sentences import number
 
+_COLUMNS = ["tuple", "distance", "matched", "adds"]
 _BY_ANGLE = [1, 2, 0, 3]  # the paper's four directional masks, in the order of four bins of angles
 
 
-def color_match(photo: np.ndarray, signature: Signature, circles: np.ndarray, match: pd.DataFrame) -> str:
+def color_match(photo: Picture, signature: Signature, circles: np.ndarray, match: pd.DataFrame) -> str:
     """The paper's Figure 1 for (k, 5) circles and their `explain_match`."""
     links = match["tuple"][match.matched].to_dict()
     caption = f"Its signature of {len(signature.points)} tuples. Each circle is joined to the one it matched."
@@ -24,17 +26,17 @@ def color_match(photo: np.ndarray, signature: Signature, circles: np.ndarray, ma
     total = match.adds.sum()
     has_shares = total > 0 and (match.adds >= 0).all()
     rows = []
-    for i, (number, distance, matched, adds) in enumerate(match.itertuples(index=False)):
+    for i, (nearest, distance, matched, adds) in enumerate(match[_COLUMNS].itertuples(index=False)):
         share = f'<meter value="{adds / total:.3f}"></meter> {adds / total:.0%}' if has_shares else "–"
         cells = [
             f"{_swatch(circles[i])} {i + 1}",
-            _described(signature.points[number]) if matched else "no match",
+            _described(signature.points[nearest]) if matched else "no match",
             f"{distance:.1f}",
-            f"{adds:z.2f}".replace("-", "−"),
+            number(adds, 2),
             share,
         ]
         rows.append("<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>")
-    head = "".join(f"<th>{title}</th>" for title in ("Circle", "Tuple", "Distance", "Adds", "Share of score"))
+    head = "".join(f"<th>{title}</th>" for title in ("Circle", "Tuple", "Distance", "Adds", "Share"))
     return f"{pictures}<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
 
 
@@ -52,7 +54,9 @@ def edge_match(sketch: np.ndarray, photo: np.ndarray, parameters: dict[str, Any]
         ]
         rows.append(grid_html(steps, width=212))
     (blocks, _, bins), cosine = counts[0].shape, unit(counts[0].ravel()) @ unit(counts[1].ravel())
-    role = "the score" if parameters["method"] == "eoh" else "what the paper’s method, eoh, would score"
+    role = (
+        "the lines’ score" if parameters["method"] == "eoh" else "what the paper’s method, eoh, would score"
+    )
     text = (
         f"Each of the {blocks} × {blocks} cells counts its edge pixels in {bins} bins. A stroke lies along "
         f"its bin’s edges, and is longer for more. The histograms’ cosine, {cosine:.2f}, is {role}."

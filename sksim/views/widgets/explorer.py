@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import traitlets
-import vl_convert
 import xarray as xr
 
 from ...color.cube import DIMS
@@ -18,9 +17,9 @@ from ...data import store
 from ...data.collection import Collection
 from ...data.errors import InputError, unknown
 from ...data.pictures import Picture, grid_html
-from ..color_charts import nearest
+from ...stats import summarize
 from .base import Widget, static
-from .explorer_chart import linked_charts
+from .explorer_chart import charts_html
 from .previews import color_previews
 
 _START = {"strategy": "Random", "sigma": 16, "n_circles": 2, "ranker": "idf"}
@@ -58,8 +57,10 @@ class CubeExplorer(Widget):
 
     cell = traitlets.Dict().tag(sync=True)
 
-    _esm = traitlets.Unicode().tag(sync=True)
-    _spec = traitlets.Dict().tag(sync=True)
+    _esm = static("dom.js", "kernel.js", "explorer.js")
+    _settable = ("cell",)
+
+    _charts = traitlets.Unicode().tag(sync=True)
     _labels = traitlets.Dict().tag(sync=True)
     _detail = traitlets.Unicode().tag(sync=True)
 
@@ -77,20 +78,18 @@ class CubeExplorer(Widget):
             raise InputError(
                 "This is not a cube of colour sketches. Give what simulate returns, or scores.nc."
             )
-        self._cube = cube = cube.expand_dims([dim for dim in DIMS if dim not in cube.dims]).transpose(
-            *DIMS, ...
-        )
+        if others := [dim for dim in cube.target_score.dims if dim not in (*DIMS, "target")]:
+            raise InputError(f"This holds several runs. Choose one, as in cube.isel({others[0]}=0).")
+        scores = cube.target_score.expand_dims([dim for dim in DIMS if dim not in cube.dims])
+        self._scores, self._parameters = scores.transpose(*DIMS, "target"), store.parameters_of(cube)
+        self._summary = summarize(self._scores).reset_index()
         self._previews = None if signatures is None else color_previews(signatures, photos)
         if signatures is not None and signatures.fingerprint != cube.attrs["fingerprint"]:
             raise InputError("This cube was simulated on other signatures. Give those, or none.")
         self._signatures, self._error = signatures, error
         self._strategies = {**STRATEGIES, **(strategies or {})}
-        super().__init__(
-            _esm=vl_convert.javascript_bundle(static("dom.js", "explorer.js")),
-            _spec=linked_charts(cube),
-            _labels={dim: cube[dim].values.tolist() for dim in DIMS},
-        )
-        self.cell = {dim: nearest(cube, dim, value) for dim, value in _START.items()}  # type: ignore[arg-type]
+        super().__init__(_labels={dim: self._scores[dim].values.tolist() for dim in DIMS})
+        self.cell = {dim: _nearest(self._labels[dim], value) for dim, value in _START.items()}
 
     @traitlets.validate("cell")
     def _whole_cell(self, proposal: Any) -> dict[str, Any]:
@@ -104,8 +103,9 @@ class CubeExplorer(Widget):
         return cell
 
     @traitlets.observe("cell")
-    def _show_targets(self, _: object) -> None:
-        scores = self._cube.target_score.sel(self.cell).dropna("target")
+    def _show_cell(self, _: object) -> None:
+        scores = self._scores.sel(self.cell).dropna("target")
+        self._charts = charts_html(self._summary, self.cell, scores.values, self._parameters["top_k"])
         if not scores.size:
             self._detail = "<p>No target has a tuple that this strategy would draw.</p>"
             return
@@ -120,7 +120,7 @@ class CubeExplorer(Widget):
         self._detail = "".join(columns) + f'<p class="sksim-wide">{escape(self._why_no_sketches())}</p>'
 
     def _why_no_sketches(self) -> str:
-        error = store.parameters_of(self._cube)["error"]
+        error = self._parameters["error"]
         if self._signatures is None:
             return "Pass the cube’s signatures to see the targets and their simulated sketches."
         if self.cell["strategy"] not in self._strategies:
@@ -139,19 +139,25 @@ class CubeExplorer(Widget):
             (draw(self._signatures[target]), "Signature"),
         ]
         if not self._why_no_sketches():
-            made = store.parameters_of(self._cube)
             sketches = simulated_sketches(
                 self._signatures,
                 target,
                 strategy=self._strategies[self.cell["strategy"]],
                 sigma=self.cell["sigma"],
                 n_circles=self.cell["n_circles"],
-                n_variations=made["n_variations"],
+                n_variations=self._parameters["n_variations"],
                 error=self._error,
-                seed=made["seed"],
+                seed=self._parameters["seed"],
             )
             pictures += [
                 (draw(circles=sketch), f"Sketch {i} of {len(sketches)}")
                 for i, sketch in enumerate(sketches[:_SKETCHES], 1)
             ]
         return heading + grid_html(pictures, width=100)
+
+
+def _nearest(labels: list, value: Any) -> Any:
+    """``value`` if it is among the labels, else the closest number or the first name."""
+    if isinstance(value, str):
+        return value if value in labels else labels[0]
+    return min(labels, key=lambda label: abs(label - value))

@@ -1,92 +1,100 @@
-"""The explorer's linked charts. They hold the whole cube, and four parameters say which cell is chosen."""
+"""The explorer's three charts, as plain HTML.
+
+A chart library would add a megabyte to each explorer's state. These take the theme's colours, stack in a narrow
+window, and work from the keyboard.
+"""
 
 import json
+from html import escape
+from typing import Any
 
-import altair as alt
 import numpy as np
-import xarray as xr
+import pandas as pd
 
-from ...color.cube import DIMS
-from ..color_charts import cells, title
-from ..figures import COLORS, setup
+from ...color.strategies import UNIONS
+from ..sentences import interval, label, number
 
 _BINS = 10
-_CHOSEN = COLORS[1]
+_TICKS_APART = 0.1  # the axis of scores starts and ends on a multiple of this
 
 
-def linked_charts(cube: xr.Dataset) -> dict:
-    """The Vega-Lite specification. Each of `DIMS` has a parameter, such as ``chosen_sigma``."""
-    setup()
-    bin_of = np.minimum(cube.target_score * _BINS // 1, _BINS - 1)
-    counts = xr.concat([(bin_of == i).sum("target") for i in range(_BINS)], "bin").transpose(*DIMS, "bin")
-    frame = cells(cube)
-    frame = frame.assign(counts=counts.values.reshape(-1, _BINS)[frame.index].tolist())
-    chart = alt.hconcat(
-        _strategies(cube), alt.vconcat(_errors_and_sizes(), _targets(), spacing=24), spacing=36
+def charts_html(summary: pd.DataFrame, cell: dict[str, Any], scores: np.ndarray, top_k: int) -> str:
+    """The charts around one ``cell`` of a cube's flat `summarize` table. ``scores`` are the cell's targets'."""
+    is_redundant = summary.strategy.isin(list(UNIONS)) & (summary.n_circles == 1)
+    rows = summary[~is_redundant].dropna(subset="mean")
+    by_strategy = _sharing(rows, cell, "sigma", "n_circles", "ranker")
+    by_error = _sharing(rows, cell, "strategy", "ranker")
+    circles = "1 circle" if cell["n_circles"] == 1 else f"{cell['n_circles']} circles"
+    setting = f"σ = {label(cell['sigma'])}, {circles}, {cell['ranker']}"
+    strategies = _panel(f"Score by strategy, with 95% intervals: {setting}", _dots(by_strategy, cell))
+    errors = _panel(
+        f"Score by error and circles: {cell['strategy']}, {cell['ranker']}", _heatmap(by_error, cell)
     )
-    chart = chart.add_params(
-        *(alt.param(f"chosen_{dim}", value=cube[dim][0].item()) for dim in DIMS)
-    ).properties(
-        data=alt.NamedData("cells"),
-        title=title(cube, "The cube", "Click a strategy or a square to choose it."),
-    )
-    return chart.to_dict() | {"datasets": {"cells": json.loads(frame.to_json(orient="records"))}}
-
-
-def _is_chosen(*dims: str) -> str:
-    return " && ".join(f"datum.{dim} === chosen_{dim}" for dim in dims)
-
-
-def _panel(text: str, *dims: str) -> alt.Chart:
-    return alt.Chart(title=alt.Title(text, fontSize=13, fontWeight="normal")).transform_filter(
-        _is_chosen(*dims)
-    )
-
-
-def _strategies(cube: xr.Dataset) -> alt.LayerChart | alt.FacetChart:
-    base = _panel("Strategies, with 95% intervals", "sigma", "n_circles", "ranker").encode(
-        alt.Y("strategy:N", title=None).scale(domain=cube.strategy.values.tolist()),
-        tooltip=[
-            "strategy:N",
-            *(alt.Tooltip(f"{name}:Q", format=".3f") for name in ("score", "score_low", "score_high")),
-            alt.Tooltip("n_targets:Q", title="targets"),
-        ],
-    )
-    color = alt.condition(_is_chosen("strategy"), alt.value(_CHOSEN), alt.value(COLORS[0]))
-    rows = base.mark_rect(color=_CHOSEN, cursor="pointer").encode(
-        opacity=alt.condition(_is_chosen("strategy"), alt.value(0.15), alt.value(0))
-    )
-    points = base.mark_point(filled=True, size=60, opacity=1).encode(
-        alt.X("score:Q", title="Score (higher is better)").scale(zero=False).axis(tickCount=6), color=color
-    )
-    bars = base.mark_rule(strokeWidth=2).encode(x="score_low:Q", x2="score_high:Q", color=color)
-    return alt.layer(bars, points, rows).properties(width=380, height=300)
-
-
-def _errors_and_sizes() -> alt.LayerChart | alt.FacetChart:
-    base = _panel("The chosen strategy’s score", "strategy", "ranker").encode(
-        alt.X("sigma:O", title="Error σ").axis(labelAngle=0), alt.Y("n_circles:O", title="Circles")
-    )
-    heat = base.mark_rect(cursor="pointer").encode(alt.Color("score:Q", legend=None).scale(domain=[0, 1]))
-    ink = alt.condition("datum.score > 0.6", alt.value("black"), alt.value("white"))
-    labels = base.mark_text(cursor="pointer").encode(alt.Text("score:Q", format=".2f"), color=ink)
-    frame = base.mark_rect(filled=False, stroke=_CHOSEN, strokeWidth=4).transform_filter(
-        _is_chosen("sigma", "n_circles")
-    )
-    return alt.layer(heat, labels, frame).properties(width=280, height=110)
-
-
-def _targets() -> alt.Chart:
+    targets = _panel(f"Targets by their mean score: {cell['strategy']}, {setting}", _histogram(scores))
+    note = f"A sketch scores (K − p) / K for its target at position p, and 0 from K = {top_k:,} on."
     return (
-        _panel("The chosen cell’s targets", *DIMS)
-        .transform_flatten(["counts"])
-        .transform_window(end="row_number()")
-        .transform_calculate(low=f"(datum.end - 1) / {_BINS}", high=f"datum.end / {_BINS}")
-        .mark_bar(color=_CHOSEN)
-        .encode(
-            alt.X("low:Q", title="Mean score of a target", bin="binned").scale(domain=[0, 1]),
-            alt.X2("high:Q"),
-            alt.Y("counts:Q", title="Targets").axis(tickCount=3, tickMinStep=1),
-        )
-        .properties(width=280, height=95)
+        f"<div>{strategies}</div><div>{errors}{targets}</div>"
+        f'<p class="sksim-wide sksim-aside">Click a strategy or a square to choose it. {note}</p>'
     )
+
+
+def _sharing(rows: pd.DataFrame, cell: dict[str, Any], *dims: str) -> pd.DataFrame:
+    return rows[np.all([rows[dim] == cell[dim] for dim in dims], axis=0)]
+
+
+def _panel(title: str, chart: str) -> str:
+    return f"<figure><figcaption>{escape(title)}</figcaption>{chart}</figure>"
+
+
+def _mark(row: dict, cell: dict[str, Any], dims: list[str], content: str, style: str = "") -> str:
+    """A button that chooses the row's labels on these dimensions."""
+    part = {dim: row[dim] for dim in dims}
+    name = escape(f"{', '.join(f'{dim} {label(value)}' for dim, value in part.items())}: {interval(row)}")
+    return (
+        f'<button type="button" data-cell="{escape(json.dumps(part))}" title="{name}" aria-label="{name}" '
+        f'aria-pressed="{json.dumps(part.items() <= cell.items())}" style="{style}">{content}</button>'
+    )
+
+
+def _dots(rows: pd.DataFrame, cell: dict[str, Any]) -> str:
+    if rows.empty:
+        return ""
+    rows = rows.fillna({"low": rows["mean"], "high": rows["mean"]})  # a single target has no interval
+    start = np.floor(rows.low.min() / _TICKS_APART) * _TICKS_APART
+    end = max(np.ceil(rows.high.max() / _TICKS_APART) * _TICKS_APART, start + _TICKS_APART)
+    marks = []
+    for row in rows.to_dict("records"):
+        low, mean, high = ((row[name] - start) / (end - start) for name in ("low", "mean", "high"))
+        track = f'<i style="left:{low:.1%};width:{high - low:.1%}"></i><b style="left:{mean:.1%}"></b>'
+        content = f'<span>{escape(row["strategy"])}</span><span class="sksim-track">{track}</span>'
+        marks.append(_mark(row, cell, ["strategy"], f"{content}<span>{number(row['mean'])}</span>"))
+    return f'<div class="sksim-dots">{"".join(marks)}{_axis(start, end)}</div>'
+
+
+def _heatmap(rows: pd.DataFrame, cell: dict[str, Any]) -> str:
+    sigmas, sizes = sorted(set(rows.sigma)), sorted(set(rows.n_circles))
+    squares = {
+        (row["n_circles"], row["sigma"]): _mark(
+            row, cell, ["sigma", "n_circles"], number(row["mean"]), f"--score:{row['mean']:.0%}"
+        )
+        for row in rows.to_dict("records")
+    }
+    lines = ["<th>Circles</th>" + "".join(f"<th>σ = {label(sigma)}</th>" for sigma in sigmas)]
+    for size in sizes:
+        lines.append(
+            f"<th>{size}</th>" + "".join(f"<td>{squares.get((size, sigma), '')}</td>" for sigma in sigmas)
+        )
+    return f'<table class="sksim-heatmap">{"".join(f"<tr>{line}</tr>" for line in lines)}</table>'
+
+
+def _histogram(scores: np.ndarray) -> str:
+    counts = np.bincount(np.minimum(scores * _BINS, _BINS - 1).astype(int), minlength=_BINS)
+    bars = (
+        f'<span style="height:{n / max(counts.max(), 1):.0%}" data-count="{n or ""}"></span>' for n in counts
+    )
+    return f'<div class="sksim-histogram">{"".join(bars)}</div>{_axis(0, 1)}'
+
+
+def _axis(start: float, end: float) -> str:
+    ticks = "".join(f"<span>{number(tick, 2)}</span>" for tick in (start, (start + end) / 2, end))
+    return f'<div class="sksim-axis">{ticks}</div>'

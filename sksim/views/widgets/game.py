@@ -1,6 +1,5 @@
 """The find-it game: see a photo, draw it from memory, and learn where the search puts it."""
 
-import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,20 +8,20 @@ import numpy as np
 import traitlets
 
 from ...color.grid import THETA
-from ...color.rankers import RankerLike, as_ranker
+from ...color.rankers import RANKERS, RankerLike, as_ranker
 from ...color.search import DEFAULT_RANKER, SIGMA, explain_match, retrieve, search_color
 from ...color.signatures import Signatures
 from ...color.space import to_points
 from ...data.collection import Collection
-from ...data.errors import InputError, look_up, positive, whole_number
+from ...data.errors import InputError, positive, whole_number
 from ...data.pictures import thumbnail
 from .base import Widget, static
-from .circles import as_circles
 from .details import color_match
 from .previews import color_previews
-from .rounds import append_round, checked_path
+from .rounds import GROUPS, RoundLog
+from .sketches import as_circles
 
-GROUPS = ("informed", "uninformed")
+_SHOWN = (640, 480)
 
 
 class FindItGame(Widget):
@@ -35,18 +34,18 @@ class FindItGame(Widget):
     signatures, photos
         The collection to draw targets from and to search.
     csv
-        The file to append to, with the columns sketch, target, x, y, color, seconds and group. ``seconds``
-        runs from when the target is hidden until the sketch is handed in.
+        The file to append to, with a row for each circle. Its ``seconds`` run from when the target is hidden
+        until the sketch is handed in.
     guide
         Advice as {heading: sentences}, from `drawing_guide`. Only the informed group sees it.
-    group
-        "informed" or "uninformed". By default a coin decides, or without a guide it is "uninformed".
+    player, group
+        The first player's name and group, as in `next_player`.
     seconds
         How long the target is shown.
     seed
-        Games with the same seed show the same targets in the same order. By default they differ.
+        With a seed, every player gets the same targets in the same order. By default they differ.
     ranker, sigma, theta
-        As in `search_color`. They decide the position shown, and nothing in the file.
+        As in `search_color`. They decide the position shown. The file names a built-in ranker.
 
     Examples
     --------
@@ -56,12 +55,11 @@ class FindItGame(Widget):
     'uninformed'
     """
 
-    _esm = static("dom.js", "circles.js", "game.js")
+    _esm = static("dom.js", "kernel.js", "history.js", "circles.js", "game.js")
 
     _circles = traitlets.List[Any]().tag(sync=True)
     _guide = traitlets.List[Any]().tag(sync=True)
-    _seconds = traitlets.Float().tag(sync=True)
-    _round: Any = traitlets.Dict({"phase": "ready", "number": 0}).tag(sync=True)
+    _round: Any = traitlets.Dict({"turn": 0}).tag(sync=True)
 
     def __init__(
         self,
@@ -70,6 +68,7 @@ class FindItGame(Widget):
         *,
         csv: str | Path,
         guide: Mapping[str, str] | None = None,
+        player: str = "",
         group: str | None = None,
         seconds: float = 5.0,
         seed: int | None = None,
@@ -80,78 +79,114 @@ class FindItGame(Widget):
         if not isinstance(photos, Collection):
             raise InputError("The game shows photos, so it needs their collection from open_collection.")
         self._signatures, self._previews = signatures, color_previews(signatures, photos)
-        self._folders, self._csv = photos.folders, checked_path(csv, photos.folders)
-        if group is None:
-            group = secrets.choice(GROUPS) if guide else "uninformed"
-        self._group = look_up("group", group, {name: name for name in GROUPS})
-        if self._group == "informed" and not guide:
-            raise InputError("The informed group needs a guide: pass guide=sksim.drawing_guide(cube).")
+        self._log, self._advice = RoundLog(csv, photos.folders), list((guide or {}).items())
+        self._seconds = positive("seconds", seconds)
+        self._seed = seed if seed is None else whole_number("seed", seed, least=0)
         self._options: dict[str, Any] = {"ranker": as_ranker(ranker), "sigma": sigma, "theta": theta}
         search_color(signatures, [(0.5, 0.5, "gray")], **self._options)  # checks them, and builds the index
-        self._targets = _shuffled(
-            len(signatures), seed if seed is None else whole_number("seed", seed, least=0)
-        )
-        advice = list(guide.items()) if guide and self._group == "informed" else []
-        super().__init__(_guide=advice, _seconds=positive("seconds", seconds))
+        super().__init__()
+        self.next_player(player, group)
         self.on_msg(self._act)
 
     @property
     def csv(self) -> Path:
         """The file that the rounds go to."""
-        return self._csv
+        return self._log.path
+
+    @property
+    def player(self) -> str:
+        """The player's name."""
+        return self._player.name
 
     @property
     def group(self) -> str:
         """The player's group."""
-        return self._group
+        return self._player.group
+
+    def next_player(self, name: str = "", group: str | None = None) -> None:
+        """Hand the game to another person, as the button does.
+
+        Parameters
+        ----------
+        name
+            By default a random one. Someone who is in the file already keeps their group.
+        group
+            "informed" or "uninformed". By default the one with fewer players in the file, or by a coin's toss if
+            they are level. Without a guide it is "uninformed".
+        """
+        player = self._log.player(name, group, GROUPS if self._advice else ["uninformed"])
+        if player.group == "informed" and not self._advice:
+            raise InputError("The informed group needs a guide: pass guide=sksim.drawing_guide(signatures).")
+        self._player, self._number = player, 0
+        self._targets = _shuffled(self._signatures.names, player.targets, self._seed)
+        with self.hold_sync():
+            self._guide = self._advice if player.group == "informed" else []
+            self._enter("ready")
+
+    def _enter(self, phase: str, **shown: Any) -> None:
+        turn = self._round["turn"] + 1
+        self._round = {"phase": phase, "turn": turn, "player": self.player, "number": self._number, **shown}
 
     def _act(self, _: object, message: dict[str, Any], __: object) -> None:
         """Take a step that the browser asks for. One out of turn, such as a second click, is ignored.
 
         The times are the browser's, so that a busy kernel adds nothing to them.
         """
+        if message["turn"] != self._round["turn"]:
+            return
         match message["step"], self._round["phase"]:
-            case "start", "ready" | "reveal":
+            case ("start", "ready" | "reveal") | ("skip", "look" | "draw"):
                 self._start()
             case "hide", "look":
                 self._hidden_at = message["time"]
-                self._round = {"phase": "draw", "number": self._round["number"]}
+                self._round = self._round | {"phase": "draw", "picture": None}
             case "finish", "draw":
                 self._finish(message["circles"], message["time"] - self._hidden_at)
+            case "player", "ready" | "reveal":
+                try:
+                    self.next_player(message["name"])
+                except (OSError, InputError) as error:
+                    self._enter("ready", problem=f"The player has not changed: {error}")
 
     def _start(self) -> None:
-        self._target = next(self._targets)
-        picture = thumbnail(self._previews.large(self._signatures.names[self._target], (640, 480)), 640)
-        with self.hold_sync():
-            self._circles = []
-            self._round = {"phase": "look", "number": self._round["number"] + 1, "picture": picture}
+        self._target, self._number = next(self._targets), self._number + 1
+        photo = self._previews.large(self._signatures.names[self._target], _SHOWN)
+        self._enter("look", picture=thumbnail(photo, _SHOWN[0]), seconds=self._seconds)
 
     def _finish(self, drawn: Iterable[Sequence], seconds: float) -> None:
-        name, circles, number = self._signatures.names[self._target], as_circles(drawn), self._round["number"]
-        points = to_points(circles)
+        name, circles, ranker = (
+            self._signatures.names[self._target],
+            as_circles(drawn),
+            self._options["ranker"],
+        )
+        points, built_in = to_points(circles), ranker.name if ranker in RANKERS.values() else ""
         try:
-            append_round(checked_path(self.csv, self._folders), name, circles, seconds, self.group)
+            self._log.append(self._player, name, circles, seconds, built_in)
         except (OSError, InputError) as error:
-            problem = (
-                f"This round is not saved yet: {str(error).rstrip('.')}. Fix that, then press Find it again."
+            cause = str(error).rstrip(".")
+            self._enter(
+                "draw", problem=f"This round is not saved yet: {cause}. Fix that, then press Find it again."
             )
-            self._round = {"phase": "draw", "number": number, "problem": problem}
             return
-        match = explain_match(self._signatures, points, self._target, **self._options)
-        self._round = {
-            "phase": "reveal",
-            "number": number,
-            "verdict": _verdict(retrieve(self._signatures, points, **self._options), self._target),
-            "note": f"It was {name}. You took {seconds:.1f} s. Saved to {self.csv.name}.",
-            "detail": color_match(self._previews.large(name), self._signatures[self._target], points, match),
-        }
+        note = f"It was {name}. You took {seconds:.1f} s. Saved to {self.csv.name}."
+        try:
+            verdict = _verdict(retrieve(self._signatures, points, **self._options), self._target)
+            match = explain_match(self._signatures, points, self._target, **self._options)
+        except (
+            Exception
+        ) as error:  # of a user's own ranker: the round must end all the same, or be saved twice
+            self._enter("reveal", verdict="The ranker failed.", note=note, problem=repr(error))
+            return
+        detail = color_match(self._previews.large(name), self._signatures[self._target], points, match)
+        self._enter("reveal", verdict=verdict, note=note, detail=detail)
 
 
-def _shuffled(count: int, seed: int | None) -> Iterator[int]:
-    """Every image once, then all of them again."""
+def _shuffled(names: list[str], played: set[str], seed: int | None) -> Iterator[int]:
+    """Every image that has not been played, then all of them again and again."""
     rng = np.random.default_rng(seed)
+    yield from (int(i) for i in rng.permutation(len(names)) if names[i] not in played)
     while True:
-        yield from map(int, rng.permutation(count))
+        yield from map(int, rng.permutation(len(names)))
 
 
 def _verdict(scores: np.ndarray, target: int) -> str:

@@ -1,5 +1,6 @@
 """The pictures that a widget shows for a name, made quickly enough to follow a drag."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
@@ -20,8 +21,8 @@ class Previews:
     """Pictures by name, for a collection or for signatures."""
 
     def __init__(self, source: Collection | Signatures) -> None:
-        self._source = source
-        self._positions = {name: i for i, name in enumerate(source.names)}
+        self._source, self.names = source, source.names
+        self.positions = {name: i for i, name in enumerate(source.names)}
         self._ready: dict[str, np.ndarray] = {}
         self.small = lru_cache(maxsize=4096)(self._small)
 
@@ -41,13 +42,23 @@ class Previews:
 
     def position(self, name: str) -> int:
         """Where the name is among the source's."""
-        if name not in self._positions:
+        if name not in self.positions:
             raise InputError(f"There is no picture named {name!r} here.")
-        return self._positions[name]
+        return self.positions[name]
 
     def large(self, name: str, at_least: Size = (WIDTH, HEIGHT)) -> np.ndarray | None:
         """A uint8 RGB picture, or None if the file has gone and there is no signature either."""
         return self._source.preview(self.position(name), at_least)
+
+    def caption(self, name: str) -> dict[str, str]:
+        """The name's ``folder`` and ``file``, and for a keyframe its ``time``."""
+        seconds = self._source.times[self.position(name)]
+        if np.isnan(seconds):
+            path, time = name, ""
+        else:
+            path, time = re.sub(r"#t=[^#]*$", "", name), _clock(seconds)
+        folder, _, file = path.rpartition("/")
+        return {"folder": folder, "file": file, "time": time}
 
     def _small(self, name: str) -> str:
         """A thumbnail as a data URI."""
@@ -75,6 +86,14 @@ def color_previews(signatures: Signatures, photos: Collection | None) -> Preview
 def _is_heavy(photos: Collection) -> bool:
     sizes = [int(file.stamp.split()[0]) for file in photos.files]
     return bool(np.mean(sizes) > _HEAVY)
+
+
+def _clock(seconds: float) -> str:
+    """A time as a player shows it: 0:07, 12:03.5 or 1:02:03."""
+    minutes, seconds = divmod(round(seconds, 2), 60)
+    hours, minutes = divmod(int(minutes), 60)
+    within_minute = f"{seconds:05.2f}".rstrip("0").rstrip(".")
+    return f"{hours}:{minutes:02}:{within_minute}" if hours else f"{minutes}:{within_minute}"
 
 
 def _whole(name: str) -> str:

@@ -11,22 +11,27 @@ function h(tag, attributes = {}, ...children) {
 }
 
 const row = (...children) => h("div", { class: "sksim-row" }, ...children);
-const button = (text, click, attributes = {}) => h("button", { type: "button", click, ...attributes }, text);
 const clamp = (value) => Math.min(1, Math.max(0, value));
+const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
+
+function button(text, act, attributes = {}) {
+  const click = () => made.getAttribute("aria-disabled") === "true" || act();
+  const made = h("button", { type: "button", click, ...attributes }, text);
+  return made;
+}
 
 // A `disabled` button would lose the focus, and the next key would go to the notebook.
 function enable(control, enabled) {
   control.setAttribute("aria-disabled", !enabled);
 }
 
-function setHtml(element, html) {
-  element.innerHTML = html;
+// Setting the same text again would make a screen reader repeat it.
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
-function mount(el, label, ...children) {
-  // JupyterLab would take plain keys for its own commands, and D D would delete the cell.
-  const keydown = (event) => event.ctrlKey || event.metaKey || event.altKey || event.stopPropagation();
-  el.append(h("div", { class: "sksim-widget", role: "group", "aria-label": label, keydown }, ...children));
+function setHtml(element, html) {
+  element.innerHTML = html;
 }
 
 // Call `show` now and whenever one of the traits changes.
@@ -35,15 +40,10 @@ function watch(model, names, show) {
   show();
 }
 
-function save(model, values) {
-  for (const [name, value] of Object.entries(values)) model.set(name, value);
-  model.save_changes();
-}
-
 function menu(label, change) {
   const select = h("select", { "aria-label": label, change: () => change(select.selectedIndex) });
   const show = (options, chosen) => {
-    if (JSON.stringify([...select.options].map((o) => o.textContent)) !== JSON.stringify(options.map(String))) {
+    if (!same([...select.options].map((option) => option.textContent), options.map(String))) {
       select.replaceChildren(...options.map((option) => h("option", {}, String(option))));
     }
     select.selectedIndex = options.indexOf(chosen);
@@ -61,13 +61,4 @@ function fractions(element, event) {
 function nudged([x, y], event) {
   const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
   return way ? [x, y].map((value, i) => clamp(value + way[i] * (event.shiftKey ? 0.1 : 0.02))) : null;
-}
-
-function onUndoKey(element, undo) {
-  element.addEventListener("keydown", (event) => {
-    if (event.key !== "z" || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    event.stopPropagation();
-    undo();
-  });
 }

@@ -1,65 +1,86 @@
-// The half that both canvases share: the menu of rankers or methods, the thumbnails, and the chosen one's detail.
+// The screen of results, with its feedback, and the explanation of the selected one.
 
-// ipywidgets keeps one change in flight and merges all later ones, so the kernel only ever sees the newest.
-function ask(model, values) {
-  save(model, { ...values, _ticket: model.get("_ticket") + 1 });
-}
+function resultsView(model, query, { isEmpty, hint }) {
+  const found = () => model.get("_answer").found;
 
-function choiceMenu(model, label) {
-  const { element, show } = menu(label, (i) => ask(model, { _choice: model.get("_choices")[i] }));
-  watch(model, ["_choices", "_choice"], () => show(model.get("_choices"), model.get("_choice")));
-  return element;
-}
+  // A screen is passed over once, however often it is clicked before the next one arrives.
+  function passOver(chosen) {
+    const [feedback, shown] = [query.get("_feedback"), found().map(({ name }) => name)];
+    if (!same(feedback.at(-1)?.[1], shown)) query.change({ _feedback: [...feedback, [chosen, shown]] });
+  }
 
-function resultsView(model, { sketchTrait, hint, nothing }) {
-  const status = h("p", { role: "status" });
-  const waiting = h("span", { class: "sksim-waiting" }, "Waiting for the kernel. A new choice indexes the collection first.");
-  const grid = h("div", { class: "sksim-grid" });
-  const element = h("div", { class: "sksim-results", role: "group", "aria-label": "Results" }, row(status, waiting), grid);
-  const isEmpty = () => !model.get(sketchTrait).length;
-
-  function tile() {
-    const toggle = () => save(model, { selected: made.title === model.get("selected") ? null : made.title });
-    const caption = h("span", { class: "sksim-caption" }, h("b"), h("span", { class: "sksim-name" }), h("span"));
-    const made = h("button", { type: "button", class: "sksim-result", click: toggle }, h("img", { alt: "" }), caption);
-    return made;
+  function tile(i) {
+    const explain = () => {
+      isOpening = found()[i].name !== model.get("selected");
+      ask(model, { selected: isOpening ? found()[i].name : null });
+    };
+    const parts = { image: h("img", { alt: "" }), rank: h("b") };
+    for (const name of ["name", "time", "folder", "score"]) parts[name] = h("span", { class: `sksim-${name}` });
+    const caption = (...spans) => h("span", { class: "sksim-caption" }, ...spans);
+    parts.result = button("", explain, { class: "sksim-result" });
+    parts.result.append(parts.image, caption(parts.name), caption(parts.rank, parts.folder, parts.time, parts.score));
+    parts.closer = button("Closer to this one", () => passOver(found()[i].name), { class: "sksim-closer" });
+    return { ...parts, element: h("div", { class: "sksim-tile" }, parts.result, parts.closer) };
   }
 
   // Tiles are reused, so that they keep the focus and do not flicker.
+  const [tiles, grid] = [[], h("div", { class: "sksim-grid sksim-answer" })];
   watch(model, ["_answer", "selected"], () => {
-    const { found } = model.get("_answer");
-    while (grid.children.length > found.length) grid.lastChild.remove();
-    found.forEach(({ name, score, picture }, i) => {
-      const made = grid.children[i] ?? grid.appendChild(tile());
-      const [image, caption] = made.children;
-      if (made.title !== name) [made.title, image.src] = [name, picture];
-      [i + 1, name, score].forEach((text, k) => (caption.children[k].textContent = text));
-      made.setAttribute("aria-label", `Result ${i + 1}: ${name}, score ${score}`);
-      made.setAttribute("aria-pressed", name === model.get("selected"));
+    while (tiles.length > found().length) tiles.pop().element.remove();
+    found().forEach(({ name, file, folder, time, score, picture }, i) => {
+      if (!tiles[i]) grid.append((tiles[i] = tile(i)).element);
+      const parts = tiles[i];
+      if (parts.result.title !== name) [parts.result.title, parts.image.src] = [name, picture];
+      for (const [part, text] of Object.entries({ rank: `${i + 1}`, name: file, folder, time, score })) setText(parts[part], text);
+      parts.result.setAttribute("aria-label", `Result ${i + 1}: ${name}, score ${score}`);
+      parts.result.setAttribute("aria-pressed", name === model.get("selected"));
+      parts.closer.setAttribute("aria-label", `Closer to this one: ${name}`);
     });
   });
 
-  watch(model, ["_answer", "_ticket", sketchTrait], () => {
-    const { ticket, problem, found } = model.get("_answer");
-    const stale = ticket !== model.get("_ticket");
-    grid.hidden = !found.length || (stale && isEmpty());
-    let text = "Click a result to see why it was found.";
-    if (grid.hidden) text = isEmpty() ? hint : stale ? "" : nothing;
-    if (status.textContent !== (problem || text)) status.textContent = problem || text;
-    status.classList.toggle("sksim-problem", Boolean(problem));
-    element.setAttribute("aria-busy", stale);
-  });
+  const status = h("p", { role: "status" });
+  const nextButton = button("Next page", () => passOver(null));
+  const forgetButton = button("", () => query.change({ _feedback: [] }), { title: "Forget the picks and the pages" });
 
+  function statusText() {
+    if (found().length) return "Click a photo to see why it was found.";
+    if (isEmpty()) return hint;
+    if (isWaiting(model)) return "";
+    return query.get("_feedback").length ? "No other photo fits." : "No photo has these colours near these places. Move a circle, or widen θ.";
+  }
+
+  function showStatus() {
+    const { problem } = model.get("_answer");
+    const passed = new Set(query.get("_feedback").flatMap(([, shown]) => shown)).size;
+    setText(status, problem || statusText());
+    status.classList.toggle("sksim-problem", Boolean(problem));
+    setText(forgetButton, `Bring back ${passed} passed over`);
+    forgetButton.hidden = !passed;
+    enable(nextButton, found().length > 0);
+  }
+  watch(model, ["_answer", "_answered"], showStatus);
+  query.watch(showStatus);
+
+  // The name comes with its explanation, so that the two always belong together.
+  let isOpening = false;
   const [title, body] = [h("strong"), h("div", { class: "sksim-explanation" })];
   const close = button("Close", () => {
     grid.querySelector("[aria-pressed=true]")?.focus();
-    save(model, { selected: null });
+    ask(model, { selected: null });
   });
-  const detail = h("div", { class: "sksim-detail", role: "region", "aria-label": "Why it was found" }, row(title, close), body);
-  watch(model, ["_detail", "selected", sketchTrait], () => {
-    detail.hidden = !model.get("_detail") || !model.get("selected") || isEmpty();
+  const attributes = { class: "sksim-detail sksim-answer", role: "region", "aria-label": "Why it was found" };
+  const detail = h("div", attributes, row(title, close), body);
+  watch(model, ["_detail"], () => {
+    title.textContent = model.get("_detail").name ?? "";
+    setHtml(body, model.get("_detail").html ?? "");
   });
-  watch(model, ["selected"], () => (title.textContent = model.get("selected")));
-  watch(model, ["_detail"], () => setHtml(body, model.get("_detail")));
-  return [element, detail];
+  watch(model, ["_detail", "selected"], () => {
+    detail.hidden = model.get("_detail").name !== model.get("selected");
+    if (detail.hidden || !isOpening) return;
+    isOpening = false;
+    detail.scrollIntoView({ block: "nearest" });
+  });
+
+  const bar = row(status, forgetButton, nextButton);
+  return [h("div", { class: "sksim-results", role: "group", "aria-label": "Results" }, bar, grid), detail];
 }

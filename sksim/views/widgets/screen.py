@@ -1,0 +1,109 @@
+"""The half of the canvas that shows a screen of results, takes feedback on it, and explains one of them."""
+
+from typing import Any
+
+import pandas as pd
+import traitlets
+
+from ...data.errors import InputError, whole_number
+from ...query.feedback import Feedback, read_feedback
+from ..sentences import number
+from .base import Widget
+from .previews import Previews
+
+
+class ResultsScreen(Widget):
+    """A subclass gives `_search` and `_explain`, and calls `_refresh` when its query changes."""
+
+    results = traitlets.Any()
+    selected = traitlets.Unicode(None, allow_none=True).tag(sync=True)
+
+    _feedback = traitlets.List[Any]().tag(sync=True)
+    _answer = traitlets.Dict().tag(sync=True)
+    _detail = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, previews: Previews, top_k: int, **traits: Any) -> None:
+        self._previews, self._top_k, self._problem = previews, whole_number("top_k", top_k), ""
+        super().__init__(**traits)
+
+    def _search(self) -> pd.DataFrame | None:
+        """The results for the present query, or None if it is empty."""
+        raise NotImplementedError
+
+    def _explain(self, name: str) -> str:
+        """HTML on how the present query fits this picture."""
+        raise NotImplementedError
+
+    @property
+    def top_k(self) -> int:
+        """How many results a screen has."""
+        return self._top_k
+
+    @top_k.setter
+    def top_k(self, top_k: int) -> None:
+        self._refresh(_top_k=whole_number("top_k", top_k))
+
+    @property
+    def feedback(self) -> list[tuple[str | None, list[str]]]:
+        """For each screen that was passed over, the name of the closest photo or None, and the names shown."""
+        return [(chosen, list(shown)) for chosen, shown in self._feedback]
+
+    @feedback.setter
+    def feedback(self, feedback: Feedback) -> None:
+        names = self._previews.names
+        screens = read_feedback(feedback, self._previews.positions)
+        self._refresh(
+            _feedback=[
+                [None if chosen is None else names[chosen], [names[i] for i in shown]]
+                for chosen, shown in screens
+            ]
+        )
+
+    def _respond(self, changed: set[str]) -> None:
+        if changed - {"_asked", "selected"}:
+            self._refresh()
+
+    def _refresh(self, **changes: Any) -> None:
+        """Make these changes to the query, and search."""
+        with self._lock, self.hold_sync():
+            for name, value in changes.items():
+                setattr(self, name, value)
+            try:
+                found = self._search()
+            except (Exception, KeyboardInterrupt) as error:  # raised here, nobody would see it
+                found, self._problem = None, str(error) if isinstance(error, InputError) else repr(error)
+            self.results = pd.DataFrame({"name": [], "score": []}) if found is None else found
+
+    @traitlets.validate("results")
+    def _checked_results(self, proposal: Any) -> pd.DataFrame:
+        table = proposal.value
+        if not isinstance(table, pd.DataFrame) or not {"name", "score"} <= set(table.columns):
+            raise InputError("results must be a table with the columns name and score, as a search gives it.")
+        for name in table["name"].head(self._top_k):
+            self._previews.position(name)
+        return table
+
+    @traitlets.validate("selected")
+    def _checked_selected(self, proposal: Any) -> str | None:
+        if proposal.value is not None:
+            self._previews.position(proposal.value)
+        return proposal.value
+
+    @traitlets.observe("results")
+    def _show_results(self, _: object) -> None:
+        shown, previews = self.results.head(self._top_k), self._previews
+        found = [
+            {"name": name, "score": number(score), "picture": previews.small(name), **previews.caption(name)}
+            for name, score in zip(shown["name"], shown["score"], strict=True)
+        ]
+        self._answer, self._problem = {"found": found, "problem": self._problem}, ""
+        if self.selected in set(shown["name"]):
+            self._show_detail()
+        else:
+            self.selected = None
+
+    @traitlets.observe("selected")
+    def _show_detail(self, _: object = None) -> None:
+        with self._lock:
+            name = self.selected
+            self._detail = {} if name is None else {"name": name, "html": self._explain(name)}
