@@ -1,5 +1,6 @@
-"""`best`, with the photos' graph from a pretrained image model or from embeddings that the user brings."""
+"""`best` with a pretrained model, which links the photos and, if it knows words, reads the sketch too."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,40 +9,79 @@ from numpy.typing import ArrayLike
 from ..data.cache import digest
 from ..data.collection import Collection
 from ..data.errors import InputError
-from .best import best
+from .best import SHAPE_WEIGHT, ShapeMatcher
 from .diffusion import diffuse, neighbour_graph
+from .drawings import generated_pages, square_page
 from .methods import Scorer
-from .pretrained import photo_embeddings
+from .pretrained import MODEL, Checkpoint, find_checkpoint, image_embeddings, photo_embeddings, reads_text
 from .vectors import unit, whitening
 
-MODEL, SIZE = "facebook/dinov2-small", 112
 _AXES, _SHRINKAGE = 128, 10.0
+_OWN_MEANING = (
+    0.5  # diffusion evens out photos of one thing, so the leaders are chosen with this much of it again
+)
 
 
 def deep(
-    photos: Collection, *, model: str | Path = MODEL, size: int = SIZE, embeddings: ArrayLike | None = None
+    photos: Collection,
+    *,
+    model: str | Path = MODEL,
+    size: int | None = None,
+    embeddings: ArrayLike | None = None,
+    align: bool = True,
 ) -> Scorer:
-    """Match sketches as `best` does, then diffuse over the graph of the photos' embeddings.
+    """Add the model's similarity of sketch and photo to `best`'s, and diffuse over the photos' embeddings.
 
     Parameters
     ----------
     model
-        The name on the Hugging Face hub, or the folder, of an image model. It needs the ``deep`` extra.
+        A name on the Hugging Face hub, ``name@revision``, or a folder. It needs the ``deep`` extra. An
+        image-text model reads the sketch too, whereas a model of images alone only links the photos.
     size
-        The side in pixels at which the model sees each photo.
+        The side in pixels at which the model sees each picture, in place of its processor's own.
     embeddings : (photos, length)
-        Your own, in the order of ``photos.names``. No model is then used.
+        Your own, in the order of ``photos.names``. They link the photos, and no model is used.
+    align
+        As in `best`.
     """
-    rows = (
-        photo_embeddings(photos, model=model, size=size)
-        if embeddings is None
-        else np.asarray(embeddings, np.float32)
+    reader = None
+    if embeddings is None:
+        rows, checkpoint = photo_embeddings(photos, model=model, size=size), find_checkpoint(model)
+        reader = _sketch_reader(rows, checkpoint, size) if reads_text(checkpoint) else None
+    else:
+        rows = _checked(embeddings, len(photos))
+    graph = neighbour_graph(lambda: [whitening(rows, _AXES, _SHRINKAGE)(rows)], digest(rows))
+    matcher = ShapeMatcher(photos)
+    matcher.features.cache_clear()
+
+    def score(sketches: Sequence[np.ndarray]) -> np.ndarray:
+        shapes = matcher.scores(sketches)
+        meaning = reader(sketches) if reader else np.zeros_like(shapes)
+        scores = diffuse(graph, meaning + SHAPE_WEIGHT * shapes)
+        if not align:
+            return scores
+        return matcher.closest_first(scores, sketches, shapes, prior=scores + _OWN_MEANING * meaning)
+
+    return score
+
+
+def _sketch_reader(rows: np.ndarray, checkpoint: Checkpoint, size: int | None) -> Scorer:
+    """Scores by the cosine of embeddings, once each side has lost what all photos or all drawings share.
+
+    The drawings' mean is that of generated ones, so that no sketch's scores depend on another sketch.
+    """
+    photos = unit(rows - rows.mean(axis=0))
+    mean = image_embeddings(checkpoint, size, generated_pages()).mean(axis=0)
+    return lambda sketches: (
+        unit(image_embeddings(checkpoint, size, map(square_page, sketches)) - mean) @ photos.T
     )
-    if rows.ndim != 2 or len(rows) != len(photos) or not rows.size or not np.isfinite(rows).all():
+
+
+def _checked(embeddings: ArrayLike, photos: int) -> np.ndarray:
+    rows = np.asarray(embeddings, np.float32)
+    if rows.ndim != 2 or len(rows) != photos or not rows.size or not np.isfinite(rows).all():
         raise InputError(
-            f"embeddings must be finite numbers, one row for each of the {len(photos):,} photos in the order "
+            f"embeddings must be finite numbers, one row for each of the {photos:,} photos in the order "
             f"of photos.names, not an array of shape {rows.shape}."
         )
-    match = best(photos, diffusion=False)
-    graph = neighbour_graph(lambda: [whitening(unit(rows), _AXES, _SHRINKAGE)(unit(rows))], digest(rows))
-    return lambda sketches: diffuse(graph, match(sketches))
+    return unit(rows)

@@ -12,10 +12,9 @@ from ..data.jobs import run_jobs
 NEIGHBOURS = 50  # for each photo; √(N / 2) in a collection of N < 5,000
 ONE_WAY = 0.02  # what a link weighs if only one of the two photos has the other among its nearest
 LEAST_SIMILARITY = 0.1
-STEPS = 20
-TEMPERATURE = 0.22  # in standard deviations of a sketch's scores
-GAIN = 0.2  # for each standard deviation
-PROTECTED = 3
+STEPS = 14
+TEMPERATURE = 0.17  # in standard deviations of a sketch's scores
+GAIN = 0.15  # for each standard deviation
 
 Views = list[np.ndarray]  # unit rows, one a photo: the photos as they are, then any other view of them
 
@@ -44,9 +43,6 @@ def diffuse(graph: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
     With z a sketch's standardised scores, each photo is a source of heat y = exp(z / `TEMPERATURE`), and
     f ← y + exp(`GAIN` z) S f is repeated `STEPS` times, so heat fades in photos that fit worse than the
     average. The new score is `TEMPERATURE` ln f, scaled back. A photo without links keeps its own.
-
-    The photo that was r-th before, for r up to `PROTECTED`, then gets at least the r-th highest new score. It
-    stays among the first 2r − 1, and so a close match is never lost among the lookalikes of others.
     """
     mean = scores.mean(axis=1, keepdims=True, dtype=float)
     deviation = scores.std(axis=1, keepdims=True, dtype=float) + 1e-12
@@ -55,13 +51,7 @@ def diffuse(graph: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
     gain = np.exp(GAIN * z)
     for _ in range(STEPS):
         heat = sources + gain * (graph @ heat)
-    spread = mean + deviation * TEMPERATURE * np.log(heat.T)
-
-    closest = np.argsort(-scores, axis=1)[:, :PROTECTED]
-    bars = -np.sort(-spread, axis=1)[:, :PROTECTED]
-    own = np.take_along_axis(spread, closest, axis=1)
-    np.put_along_axis(spread, closest, np.where(own < bars, bars + 1e-6, own), axis=1)
-    return spread
+    return mean + deviation * TEMPERATURE * np.log(heat.T)
 
 
 def _nearest(views: Views) -> Arrays:

@@ -13,6 +13,7 @@ import numpy as np
 from ..data.cache import digest
 from ..data.collection import Collection
 from ..data.errors import InputError, look_up, unknown
+from .pretrained import find_checkpoint, require_extra
 
 Scorer = Callable[[Sequence[np.ndarray]], np.ndarray]
 
@@ -39,7 +40,7 @@ def build_index(photos: Collection, method: Any = "best", **options: Any) -> Ind
     ----------
     method
         - "best": the best that needs no labels, training or download; see `sksim.edges.best.best`.
-        - "deep": the same, with the photos' graph from a pretrained model or from your ``embeddings``.
+        - "deep": the same with a pretrained model, or with your ``embeddings``; see `sksim.edges.deep.deep`.
         - "eoh" (``blocks``, ``bins``, ``orientation``), "hog" and "chance": the baselines.
         - Your own descriptor, compared by cosine: a function from a uint8 (240, 320, 3) picture to a vector,
           a scikit-learn transformer of (n, 240, 320, 3) arrays, or "file.py:name" for either.
@@ -74,7 +75,7 @@ def build_index(photos: Collection, method: Any = "best", **options: Any) -> Ind
 def usable_method(name: str) -> str:
     """A method's own name, if it can run here with its default options."""
     if (name := look_up("method", name, _NAMES)) == "deep":
-        import_module(f"{__package__}.pretrained").require_extra()
+        require_extra()
     return name
 
 
@@ -94,6 +95,8 @@ def _named(photos: Collection, method: str, options: dict[str, Any]) -> Index:
         if isinstance(defaults[option], bool) and not isinstance(value, bool):
             raise InputError(f"{option} must be True or False, not {value!r}.")
     parameters = {"method": name} | {key: _plain(value) for key, value in (defaults | options).items()}
+    if name == "deep" and parameters["embeddings"] is None:
+        parameters["revision"] = find_checkpoint(parameters["model"]).revision
     kept, key = _built.setdefault(photos, {}), digest(parameters)
     if key not in kept:
         kept[key] = Index(build(photos, **options), parameters, photos.fingerprint)

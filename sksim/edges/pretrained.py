@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import inspect
+import itertools
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..data.cache import digest
+from ..data.cache import Cache, cached_by_content, digest
 from ..data.collection import Collection
 from ..data.errors import InputError, whole_number
 from .vectors import unit
@@ -20,7 +21,7 @@ from .vectors import unit
 MODEL = "google/siglip-base-patch16-224"
 
 _DECODED = 448  # pixels a side that a large photo keeps for the model's own processor
-_BATCH = 32
+_BATCH = 16
 _ONE_AT_A_TIME = (
     threading.RLock()
 )  # PyTorch uses every core itself, and transformers loads in one thread only
@@ -75,15 +76,15 @@ def text_embedding(text: str, *, model: str | Path = MODEL) -> np.ndarray:
 
 
 def image_embeddings(checkpoint: Checkpoint, size: int | None, images: Iterable[np.ndarray]) -> np.ndarray:
-    """(images, length) unit vectors for uint8 RGB pictures, which are not cached."""
-    import torch
+    """(images, length) unit vectors for uint8 RGB pictures.
 
-    prepared = [_prepared(checkpoint, size, image) for image in images]
-    if not prepared:
-        return np.empty((0, 0), np.float32)
-    with _running(checkpoint) as network:
-        batches = torch.cat(prepared).split(_BATCH)
-        return _unit_rows(torch.cat([_pooled(network, batch, resized=bool(size)) for batch in batches]))
+    They are cached by the model's revision and the pixels, so they outlast an upgrade of sksim.
+    """
+    kept, images = Cache("model outputs", checkpoint, size), iter(images)
+    rows: list[np.ndarray] = []
+    while batch := list(itertools.islice(images, _BATCH)):
+        rows.extend(cached_by_content(kept, functools.partial(_run, checkpoint, size), batch))
+    return np.array(rows)
 
 
 def reads_text(checkpoint: Checkpoint) -> bool:
@@ -94,6 +95,8 @@ def reads_text(checkpoint: Checkpoint) -> bool:
 def find_checkpoint(model: str | Path) -> Checkpoint:
     """The state of the model that a name or a folder stands for now."""
     require_extra()
+    if not isinstance(model, str | Path) or not str(model).strip():
+        raise InputError(f"model must be a name on the Hugging Face hub or a folder, not {model!r}.")
     folder = Path(model).expanduser()
     if not folder.is_dir():
         return _on_the_hub(str(model))
@@ -110,12 +113,14 @@ def require_extra() -> None:
         )
 
 
-def _prepared(checkpoint: Checkpoint, size: int | None, image: np.ndarray) -> Any:
-    picture, options = Image.fromarray(image), {}
+def _run(checkpoint: Checkpoint, size: int | None, images: list[np.ndarray]) -> np.ndarray:
+    pictures, options = [Image.fromarray(image) for image in images], {}
     if size:
-        picture = picture.resize((size, size), Image.Resampling.BICUBIC)
+        pictures = [picture.resize((size, size), Image.Resampling.BICUBIC) for picture in pictures]
         options = {"do_resize": False, "do_center_crop": False}
-    return _processor(checkpoint)(picture, return_tensors="pt", **options).pixel_values
+    pixels = _processor(checkpoint)(pictures, return_tensors="pt", **options).pixel_values
+    with _running(checkpoint) as network:
+        return _unit_rows(_pooled(network, pixels, resized=bool(size)))
 
 
 def _pooled(network: Any, pixels: Any, *, resized: bool) -> Any:

@@ -55,7 +55,7 @@ def _quantile(profile: np.ndarray, share: float) -> float:
 
 @kernel(fastmath=True)
 def describe_windows(votes: np.ndarray, windows: np.ndarray) -> np.ndarray:
-    """(windows, LENGTH) unit rows: the square roots of the votes in each cell, which overlap as Gaussians."""
+    """(windows, LENGTH) unit rows: the cube roots of the votes in each cell, which overlap as Gaussians."""
     rows, flat = np.zeros((len(windows), GRID, GRID, BINS), np.float32), votes.reshape(MAP, -1)
     for number in range(len(windows)):
         down, across, cells = _cells(windows[number, 0]), _cells(windows[number, 1]), rows[number]
@@ -70,7 +70,7 @@ def describe_windows(votes: np.ndarray, windows: np.ndarray) -> np.ndarray:
                     for k in range(BINS):
                         cell[k] += across[j, x] * strip[x * BINS + k]
                 for k in range(BINS):
-                    cell[k] = np.sqrt(cell[k])
+                    cell[k] = np.cbrt(cell[k])
                 cell -= _CLUTTER * cell.sum() / BINS
         cells /= np.sqrt((cells * cells).sum()) + 1e-20
     return rows.reshape(len(windows), LENGTH)
@@ -89,19 +89,22 @@ def _cells(span: np.ndarray) -> np.ndarray:
 
 def describe_sketch(sketch: np.ndarray, *, crop: bool = True, strength: bool = True) -> np.ndarray:
     """The (LENGTH,) descriptor of a sketch as `read_sketch` gives it."""
-    votes = orientation_map(ink_plane(sketch, crop=crop)[None], EVEN, strength)
+    votes = sketch_votes(sketch, crop=crop, strength=strength)
     frame, box = describe_windows(votes, windows_of(votes, _SKETCH_BOX))
     return box if crop else frame
 
 
+def sketch_votes(sketch: np.ndarray, *, crop: bool = True, strength: bool = True) -> np.ndarray:
+    """The `orientation_map` of a sketch's ink."""
+    return orientation_map(ink_plane(sketch, crop=crop)[None], EVEN, strength)
+
+
 def ink_plane(sketch: np.ndarray, *, crop: bool = True) -> np.ndarray:
     """A sketch's ink in 0..1 on a (SIDE, SIDE) page, which it fills if it is cropped."""
-    drawn = Image.fromarray(sketch)
-    paper = Image.new("RGB", drawn.size, tuple(ImageStat.Stat(drawn).median))
-    ink = np.maximum.reduce([np.asarray(band) for band in ImageChops.difference(drawn, paper).split()])
+    ink = ink_of(sketch)
     picture, width, height = Image.fromarray(ink), SIDE, SIDE
     if crop:
-        picture = picture.crop(Image.fromarray(ink > _INK * ink.max()).getbbox())
+        picture = picture.crop(ink_box(ink))
         full = SIDE * (1 - 2 * _MARGIN)
         width, height = (2 * round(full / 2 * (side / max(picture.size)) ** _ASPECT) for side in picture.size)
         if min(picture.size) * 12 < max(picture.size):  # one straight stroke: stretching it would make a slab
@@ -112,3 +115,15 @@ def ink_plane(sketch: np.ndarray, *, crop: bool = True) -> np.ndarray:
         ((SIDE - width) // 2, (SIDE - height) // 2),
     )
     return np.asarray(page) / np.float32(255)
+
+
+def ink_of(sketch: np.ndarray) -> np.ndarray:
+    """How far each pixel is from the paper's colour, as uint8."""
+    drawn = Image.fromarray(sketch)
+    paper = Image.new("RGB", drawn.size, tuple(ImageStat.Stat(drawn).median))
+    return np.maximum.reduce([np.asarray(band) for band in ImageChops.difference(drawn, paper).split()])
+
+
+def ink_box(ink: np.ndarray) -> tuple[int, int, int, int]:
+    """The left, top, right and bottom of the strokes."""
+    return Image.fromarray(ink > _INK * ink.max()).getbbox() or (0, 0, ink.shape[1], ink.shape[0])

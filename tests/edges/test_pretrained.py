@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import sksim
 from sksim import InputError
 from sksim.edges import pretrained
+from sksim.edges.drawings import generated_pages, square_page
+from sksim.edges.methods import build_index
 from sksim.edges.vectors import unit
 
 pytestmark = pytest.mark.slow
@@ -88,3 +91,32 @@ def test_a_classifier_gives_its_class_token_at_any_size(transformers, folder_of,
 def test_a_folder_without_a_model_is_named(transformers, folder_of, pictures, tmp_path):
     with pytest.raises(InputError, match=r"Cannot load the image model .*photos"):
         pretrained.photo_embeddings(folder_of(pictures), model=tmp_path / "photos")
+
+
+def test_deep_shows_the_sketch_to_an_image_text_model(siglip, folder_of, pictures, polygon, tmp_path):
+    photos, folder, sketches = folder_of(pictures), tmp_path / "model", [polygon(3), polygon(5)]
+    index = build_index(photos, "deep", model=folder, align=False)
+    assert index.parameters["revision"] == pretrained.find_checkpoint(folder).revision
+
+    def embedded(pages):
+        small = [Image.fromarray(page).resize((64, 64), Image.Resampling.BICUBIC) for page in pages]
+        return unit(siglip.get_image_features(pixels_of(dict(enumerate(small)))).pooler_output)
+
+    rows, drawn = embedded(pictures.values()), embedded(map(square_page, sketches))
+    meaning = unit(drawn - embedded(generated_pages()).mean(axis=0)) @ unit(rows - rows.mean(axis=0)).T
+    shapes = build_index(photos, align=False).score(sketches)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("sksim.edges.deep.diffuse", lambda graph, scores: scores)
+        assert np.allclose(index.score(sketches), meaning + 0.2 * shapes, atol=1e-3)
+
+
+def test_a_model_of_images_alone_only_links_the_photos(transformers, folder_of, pictures, polygon, tmp_path):
+    config = transformers.Dinov2Config(hidden_size=16, num_hidden_layers=1, num_attention_heads=2)
+    model, folder = transformers.Dinov2Model(config).eval().requires_grad_(False), tmp_path / "model"
+    model.save_pretrained(folder)
+    transformers.BitImageProcessorPil(**NORMALISED).save_pretrained(folder)
+    photos, rows = folder_of(pictures), model(pixels_of(pictures)).pooler_output.numpy()
+    assert np.allclose(pretrained.photo_embeddings(photos, model=folder, size=64), unit(rows), atol=1e-5)
+    by_model = sksim.search_edges(photos, polygon(3), method="deep", model=folder, size=64)
+    by_rows = sksim.search_edges(photos, polygon(3), method="deep", embeddings=rows)
+    assert np.allclose(by_model.score, by_rows.score, atol=1e-4)

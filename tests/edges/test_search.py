@@ -45,13 +45,13 @@ def test_best_finds_a_shape_whatever_its_place_and_size(folder_of, polygon):
             assert sksim.search_edges(photos, sketch).name[1] == f"{corners}.png"
 
 
-def test_moving_or_mirroring_a_sketch_keeps_its_scores(many_photos, polygon):
+def test_without_alignment_a_moved_or_mirrored_sketch_keeps_its_scores(many_photos, polygon):
     sketch = polygon(3, rotation=20, radius=60)
-    scores = build_index(many_photos).score(
+    scores = build_index(many_photos, align=False).score(
         [sketch, np.roll(sketch, (31, -50), (0, 1)), sketch[:, ::-1].copy()]
     )
     assert np.allclose(scores[1:], scores[0], atol=1e-4)
-    one_way = build_index(many_photos, mirror=False).score([sketch, sketch[:, ::-1].copy()])
+    one_way = build_index(many_photos, mirror=False, align=False).score([sketch, sketch[:, ::-1].copy()])
     assert not np.allclose(*one_way, atol=0.01)
 
 
@@ -76,7 +76,7 @@ def test_best_beats_the_baselines(bench):
     assert max(maps["eoh"], maps["hog"]) + 0.05 < maps["best"]
 
 
-def test_a_traced_photo_is_found_near_the_top(many_photos):
+def test_a_traced_photo_is_found_first(many_photos):
     places = []
     for i in range(0, len(many_photos), 12):
         traced = feature.canny(
@@ -84,7 +84,7 @@ def test_a_traced_photo_is_found_near_the_top(many_photos):
         )
         scores = build_index(many_photos).score([np.dstack([~traced] * 3).astype(np.uint8) * 255])[0]
         places.append((scores > scores[i]).sum() + 1)
-    assert np.mean(np.array(places) <= 5) >= 0.85
+    assert np.mean(np.array(places) == 1) >= 0.9
 
 
 def test_a_small_collection_is_not_diffused(bench):
@@ -109,16 +109,15 @@ def test_the_foreground_is_what_the_border_cannot_reach(polygon):
     assert np.allclose(box, [[40 / 240, 200 / 240], [80 / 320, 240 / 320]], atol=0.07)
 
 
-def test_diffusion_lifts_the_lookalikes_of_a_match_but_keeps_the_closest():
+def test_diffusion_lifts_the_lookalikes_of_a_match():
     rng = np.random.default_rng(0)
     group = np.repeat(np.arange(20), 15)
     rows = unit(np.eye(20)[group] + rng.normal(0, 0.05, (300, 20)))
     graph = diffusion.neighbour_graph(lambda: [rows], "groups")
     assert (group[graph.nonzero()[0]] == group[graph.nonzero()[1]]).all()
     scores = rng.normal(0, 0.1, (1, 300))
-    scores[0, [0, 1, 2, 3, 4, 5, 299]] = [0.5] * 6 + [0.51]
+    scores[0, :6] = 0.5
     order = np.argsort(-diffusion.diffuse(graph, scores)[0])
-    assert order[0] == 299
     assert set(range(15)) <= set(order[:30])
     assert np.allclose(diffusion.diffuse(sparse.csr_array((300, 300)), scores), scores)
 
