@@ -49,7 +49,7 @@ def run_experiment(experiment: Experiment, targets: list[int], client: Any) -> n
     A checkpoint is reused only if the target is drawn again exactly as it was. Nothing can show that a user's own
     ranker is still the same, so with one there are no checkpoints.
     """
-    resumable = all(getattr(ranker, "is_builtin", False) for ranker in experiment.rankers)
+    resumable = all(ranker.is_builtin for ranker in experiment.rankers)
     checkpoints, stamp = Cache("checkpoints"), _stamp(experiment)
     keys = {target: f"{stamp} {target}" for target in targets}
     stored = checkpoints.get(dict.fromkeys(keys.values(), stamp)) if resumable else {}

@@ -110,11 +110,6 @@ class Person(NamedTuple):
         return self.draw(seen, target, seed, sigma, n_variations)[:, list(self.order(seen, target, seed))]
 
 
-def drawing_order(signatures: Signatures, target: int, strategy: Strategy, seed: int) -> tuple[int, ...]:
-    """Going: use `Person.order`."""
-    return Person(strategy).order(signatures[target], target, seed)
-
-
 def simulated_sketches(
     signatures: Signatures,
     target: int,

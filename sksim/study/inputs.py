@@ -114,7 +114,19 @@ def open_study(namespace: MutableMapping[str, Any]) -> Study:
         if name not in defaults and name != "out":
             raise unknown("parameter", name, defaults)
         namespace[name] = plain(parsed(name, namespace[name], defaults.get(name)))
-    return Study(namespace)
+    return Study({**namespace, **_overwritten(namespace)})
+
+
+def _overwritten(namespace: Mapping[str, Any]) -> dict[str, Any]:
+    """What each path was at the last `open_study`, if a later cell put data in its place.
+
+    After ``signatures = study.color_signatures()``, the notebook can then be run again in the same kernel.
+    """
+    earlier = next((value for value in namespace.values() if isinstance(value, Study)), None)
+    taken = [name for name in DATA if isinstance(namespace.get(name), Signatures | Collection | Benchmark)]
+    if taken and earlier is None:
+        raise InputError(f"`{taken[0]}` is a parameter that takes a path. Give your variable another name.")
+    return {name: getattr(earlier, name) for name in taken}
 
 
 def _papermill_cells(namespace: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -12,7 +12,6 @@ from skimage.color import rgb2lab
 import sksim
 from sksim.color.cells import grid_ranker
 from sksim.color.rankers import CALIBRATION, RANKERS, Calibration, Ranker, as_ranker, idf
-from sksim.stats import estimate
 
 SIGNATURES = reference.random_signatures(300)
 IMAGES = [SIGNATURES[i] for i in range(len(SIGNATURES))]
@@ -44,9 +43,9 @@ def test_bayes_is_no_worse_than_the_papers_rankers_under_its_own_model():
         n_variations=4,
     )
     lead = cube.target_score.sel(ranker="bayes") - cube.target_score.sel(ranker=rankers[1:])
-    low, high = estimate(lead.transpose(..., "target")).interval(0.99)
-    assert (high >= 0).all()
-    assert (low > 0).sum() >= 4
+    shown = sksim.compare(lead).query("p < 0.05")
+    assert (shown.difference > 0).all()
+    assert len(shown) >= 4
     assert 4 < cube.mean_circles.sel(n_circles=10).item() <= 10
 
 

@@ -73,10 +73,10 @@ def test_order_and_window_decide():
 
 def test_one_sketch_is_the_plain_simulation_and_a_second_helps():
     shows = as_slide_shows(reference.random_signatures(200))
-    how = {"sigmas": [20], "n_variations": 2, "n_targets": 200}
+    how = {"sigmas": [20], "n_variations": 2, "n_targets": 200, "theta": np.inf}
     alone = sksim.simulate_sequences(shows, n_sketches=[1], **how).squeeze()
     plain = sksim.simulate(shows, strategies=["Random"], rankers=["idf"], n_circles=[2], **how).squeeze()
-    np.testing.assert_allclose(alone.target_score, [plain.target_score] * 2, atol=0.02)
+    np.testing.assert_allclose(alone.target_score, [plain.target_score] * 2)
     cube = sksim.simulate_sequences(shows, n_sketches=[1, 2], **how).squeeze().sel(layout="in order")
     assert cube.sizes["target"] == 180  # nothing follows the last frame of a video
     assert cube.score[1] > cube.score[0] + 0.05

@@ -2,7 +2,7 @@ import color_reference as reference
 import numpy as np
 import pytest
 
-from sksim.color.sketching import drawing_order
+from sksim.color.sketching import Person
 from sksim.color.strategies import BASIC, STRATEGIES, UNIONS, inside, saturated, union
 
 POINTS = np.array(
@@ -52,7 +52,8 @@ def test_border_and_centre_split_one_random_order_and_unions_never_repeat():
     signatures = reference.random_signatures(60)
     for target in range(60):
         orders = {
-            name: drawing_order(signatures, target, strategy, 3) for name, strategy in STRATEGIES.items()
+            name: Person(strategy).order(signatures[target], target, 3)
+            for name, strategy in STRATEGIES.items()
         }
         assert orders["Border"] == tuple(i for i in orders["Random"] if i not in orders["Center"])
         assert all(sorted(orders[name]) == sorted(orders["Random"]) for name in UNIONS)

@@ -21,10 +21,12 @@ _CONTRASTS = """(elements) => {
     element ? [...paper(element.parentElement), getComputedStyle(element).backgroundColor] : [];
   return elements.map((element) => {
     const ratio = level([...paper(element), getComputedStyle(element).color]) / level(paper(element));
-    return Math.max(ratio, 1 / ratio);
+    return [element.outerHTML, Math.max(ratio, 1 / ratio)];
   });
 }"""
-_TEXT = ":is(p, label, select, figcaption, th, span, .sksim-row button, .sksim-charts button):visible"
+_TEXT = (
+    ":is(p, label, select, figcaption, th, span, :is(.sksim-row, .sksim-charts) button):not(:empty):visible"
+)
 
 
 @pytest.fixture
@@ -44,7 +46,9 @@ def test_all_text_is_legible_in_both_themes_and_a_narrow_window(tab, widgets):
         tab.command("apputils:change-theme", theme=theme)
         expect(tab.page.locator("body")).to_have_attribute("data-jp-theme-name", theme)
         expect(tab.page.locator("#jupyterlab-splash")).to_have_count(0)
-        assert min(widgets.locator(_TEXT).evaluate_all(_CONTRASTS)) > 4.5
+        contrasts = widgets.locator(_TEXT).evaluate_all(_CONTRASTS)
+        assert len(contrasts) > 50
+        assert [(html, contrast) for html, contrast in contrasts if contrast <= 4.5] == []
     with tab.window(800, 900):
         for widget in widgets.all():
             assert widget.evaluate("(widget) => widget.scrollWidth <= widget.clientWidth")

@@ -172,3 +172,13 @@ def test_a_bad_study_file_is_refused_with_the_cause(tmp_path, content, message):
     (tmp_path / "study.yaml").write_bytes(content)
     with pytest.raises(sksim.InputError, match=message):
         checked(read_study(tmp_path / "study.yaml"))
+
+
+def test_a_notebook_that_names_its_signatures_so_runs_twice_in_one_kernel(small_demo):
+    cells = {"photos": str(small_demo / "photos" / "star")}
+    cells["study"] = sksim.open_study(cells)
+    cells["signatures"] = cells["study"].color_signatures()
+    cells["photos"] = str(small_demo / "photos")
+    assert len(sksim.open_study(cells).color_signatures()) == 240
+    with pytest.raises(sksim.InputError, match="`signatures` is a parameter that takes a path"):
+        sksim.open_study({"signatures": cells["signatures"]})

@@ -64,7 +64,7 @@ def test_each_setting_of_the_batch_is_its_own_simulation(out, small_demo):
         alone = sksim.simulate(signatures, **grid, n_targets=8, n_variations=2, theta=60)
         assert np.array_equal(cube.target_score.sel(merge_distance=merge), alone.target_score)
         assert cube.tuples.sel(merge_distance=merge) == len(signatures.points) / 240
-    assert cube.pixel_score.mean() > 3 * cube.chance
+    assert (cube.pixel_score.mean() > 3 * cube.chance).all()
     assert "the best setting tried is θ" in (out / "index.html").read_text()
 
 
@@ -84,5 +84,5 @@ def test_the_command_fits_constants_that_a_search_takes(small_demo, people, sign
     found = CliRunner().invoke(main, ["search", photos, "--circle", "0.5,0.5,tan", "--ranker", file]).stdout
     assert (
         found.split("\t")[2].split()[0]
-        == sksim.search_color(signatures, [(0.5, 0.5, "tan")], ranker=file).name[1]
+        == sksim.search_color(signatures, [(0.5, 0.5, "tan")], ranker=file).path[1]
     )
