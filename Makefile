@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: study lab test lint bench pins
+.PHONY: study lab test quick lint bench pins
 
 study: .venv/.base
 	$(BIN)/sksim run $(ARGS)
@@ -12,6 +12,9 @@ lab: .venv/.base
 
 test: .venv/.test
 	$(BIN)/python -m pytest $(ARGS)
+
+quick: .venv/.test
+	$(BIN)/python -m pytest -m 'not slow' $(ARGS)
 
 lint: .venv/.test
 	$(BIN)/ruff check .

@@ -4,6 +4,11 @@ import shutil
 import pytest
 
 
+def pytest_itemcollected(item):
+    if isinstance(item, pytest.DoctestItem):  # most examples run on the whole demo
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _private_cache(tmp_path_factory):
     os.environ["SKSIM_CACHE"] = str(tmp_path_factory.mktemp("cache"))

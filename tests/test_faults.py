@@ -16,6 +16,8 @@ import sksim
 from sksim.color import experiment
 from sksim.data import features
 
+pytestmark = pytest.mark.slow
+
 # Each job waits a little, so that the signal comes midway on any machine.
 SLOWED = """
 import os, signal, sys, time, sksim

@@ -70,6 +70,7 @@ def test_every_parameter_is_documented():
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_the_manuals_links_lead_somewhere_and_its_examples_run(page, tmp_path, monkeypatch):
     text = page.read_text()

@@ -96,7 +96,8 @@ def _named(photos: Collection, method: str, options: dict[str, Any]) -> Index:
             raise InputError(f"{option} must be True or False, not {value!r}.")
     parameters = {"method": name} | {key: _plain(value) for key, value in (defaults | options).items()}
     if name == "deep" and parameters["embeddings"] is None:
-        parameters["revision"] = find_checkpoint(parameters["model"]).revision
+        checkpoint = find_checkpoint(parameters["model"])
+        parameters |= {"revision": checkpoint.revision, "precision": checkpoint.precision}
     kept, key = _built.setdefault(photos, {}), digest(parameters)
     if key not in kept:
         kept[key] = Index(build(photos, **options), parameters, photos.fingerprint)

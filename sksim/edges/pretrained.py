@@ -22,9 +22,8 @@ MODEL = "google/siglip-base-patch16-224"
 
 _DECODED = 448  # pixels a side that a large photo keeps for the model's own processor
 _BATCH = 16
-_ONE_AT_A_TIME = (
-    threading.RLock()
-)  # PyTorch uses every core itself, and transformers loads in one thread only
+# PyTorch uses every core itself, and transformers loads in one thread only.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 class Checkpoint(NamedTuple):
@@ -32,6 +31,7 @@ class Checkpoint(NamedTuple):
 
     name: str
     revision: str
+    precision: str  # the type that it computes in
 
 
 def photo_embeddings(
@@ -101,7 +101,7 @@ def find_checkpoint(model: str | Path) -> Checkpoint:
     if not folder.is_dir():
         return _on_the_hub(str(model))
     stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.iterdir())]
-    return Checkpoint(str(folder.resolve()), digest(stamps))
+    return Checkpoint(str(folder.resolve()), digest(stamps), _precision())
 
 
 def require_extra() -> None:
@@ -111,6 +111,15 @@ def require_extra() -> None:
             "A pretrained model needs PyTorch and transformers. Install sksim's `deep` extra "
             "(in its folder: pip install '.[deep]')."
         )
+
+
+def _precision() -> str:
+    """bfloat16 on a processor that has instructions for it, where it is three times as fast."""
+    import torch
+    from llvmlite.binding import get_host_cpu_features
+
+    is_quicker = get_host_cpu_features().get("avx512bf16") and not torch.accelerator.is_available()
+    return "bfloat16" if is_quicker else "float32"
 
 
 def _run(checkpoint: Checkpoint, size: int | None, images: list[np.ndarray]) -> np.ndarray:
@@ -128,7 +137,7 @@ def _pooled(network: Any, pixels: Any, *, resized: bool) -> Any:
     options = {}
     if resized and "interpolate_pos_encoding" in inspect.signature(forward).parameters:
         options["interpolate_pos_encoding"] = True
-    output = forward(pixel_values=pixels.to(network.device), **options)
+    output = forward(pixel_values=pixels.to(network.device, network.dtype), **options)
     if output.get("pooler_output") is not None:
         return output.pooler_output.flatten(1)
     last = output.last_hidden_state  # the class token comes first; a feature map has none
@@ -136,7 +145,7 @@ def _pooled(network: Any, pixels: Any, *, resized: bool) -> Any:
 
 
 def _unit_rows(tensor: Any) -> np.ndarray:
-    return unit(tensor.cpu().numpy())
+    return unit(tensor.float().cpu().numpy())
 
 
 @contextmanager
@@ -156,7 +165,7 @@ def _on_the_hub(model: str) -> Checkpoint:
     name, _, revision = model.partition("@")
     with _loading(name):  # the hub's cache has a folder for each commit, and serves it offline too
         settings = hf_hub_download(name, "config.json", revision=revision or None)
-    return Checkpoint(name, Path(settings).parent.name)
+    return Checkpoint(name, Path(settings).parent.name, _precision())
 
 
 @functools.lru_cache(maxsize=1)
@@ -164,7 +173,7 @@ def _network(checkpoint: Checkpoint) -> Any:
     import torch
 
     network, report = _load(
-        "AutoModel", checkpoint, use_safetensors=True, dtype=torch.float32, output_loading_info=True
+        "AutoModel", checkpoint, use_safetensors=True, dtype=checkpoint.precision, output_loading_info=True
     )
     if any(key.startswith("pooler.") for key in report["missing_keys"]):
         network.pooler = None  # a classifier's checkpoint has none, and a random one would differ in each run

@@ -49,7 +49,7 @@ def test_a_full_disk_leaves_the_earlier_file(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(Path, "write_bytes", half)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(OSError, match=r"No space.*r\.nc"):
         sksim.save(result("b"), tmp_path / "r.nc")
     assert sksim.load(tmp_path / "r.nc").name.item() == "a"
     assert [path.name for path in tmp_path.iterdir()] == ["r.nc"]

@@ -19,7 +19,8 @@ NORMALISED = {"image_mean": [0.4] * 3, "image_std": [0.2] * 3}
 
 
 @pytest.fixture
-def transformers():
+def transformers(monkeypatch):
+    monkeypatch.setattr(pretrained, "_precision", lambda: "float32")
     pytest.importorskip("torch").manual_seed(0)
     return pytest.importorskip("transformers")
 
@@ -63,6 +64,14 @@ def test_embeddings_are_the_models_pooled_output(siglip, folder_of, pictures, tm
     words = pretrained.text_embedding("red boat", model=tmp_path / "model")
     assert np.allclose(words, expected.text_embeds[0], atol=1e-5)
     assert pretrained.text_embedding("boat " * 50, model=tmp_path / "model").shape == (16,)
+
+
+def test_bfloat16_is_close_and_has_a_cache_of_its_own(siglip, folder_of, pictures, tmp_path, monkeypatch):
+    photos, folder = folder_of(pictures), tmp_path / "model"
+    exact = pretrained.photo_embeddings(photos, model=folder)
+    monkeypatch.setattr(pretrained, "_precision", lambda: "bfloat16")
+    assert 1e-5 < abs(pretrained.photo_embeddings(photos, model=folder) - exact).max() < 0.02
+    assert build_index(photos, "deep", model=folder).parameters["precision"] == "bfloat16"
 
 
 def test_embeddings_are_cached_until_the_model_changes(siglip, folder_of, pictures, tmp_path, monkeypatch):
