@@ -16,7 +16,7 @@ from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
 from .files import File, existing_path, find_files
 from .images import Size, UnreadableError, read_image
 from .pictures import SMALL, samples, summary_html
-from .video import keyframes
+from .video import open_video
 
 
 class _Contents(NamedTuple):
@@ -90,7 +90,7 @@ class Collection:
         return len(self.names)
 
     def __repr__(self) -> str:
-        return f"Collection of {len(self):,} pictures ({len(self.skipped):,} files skipped)"
+        return f"Collection of {len(self):,} pictures ({len(self.skipped):,} files skipped or cut short)"
 
     def _repr_html_(self) -> str:
         return summary_html(repr(self), [(self.preview(i), self.names[i]) for i in samples(len(self))])
@@ -111,7 +111,10 @@ class Collection:
         ]
         if time is None:
             return read_image(file.path, at_least=at_least)
-        return next(keyframes(file.path, every=self.every, start=time, at_least=at_least))[1]
+        with open_video(file.path) as video:
+            if found := video.frame_at(time, at_least):
+                return found[1]
+        raise UnreadableError(file.path, f"it no longer has a frame at {time:g} s")
 
     def describe(
         self,
@@ -214,7 +217,7 @@ def open_collection(
 
 
 def _cache(name: str, *settings: object) -> Cache:
-    return Cache(name, *settings, code_version(keyframes))
+    return Cache(name, *settings, code_version(open_video))
 
 
 def _nothing(images: Iterator[np.ndarray]) -> list[np.ndarray]:

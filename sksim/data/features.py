@@ -13,11 +13,12 @@ from .errors import InputError
 from .files import File
 from .images import Size, UnreadableError, read_image
 from .jobs import run_jobs
-from .video import keyframes
+from .video import open_video
 
 FeatureFunction = Callable[[Iterator[np.ndarray]], Iterable[np.ndarray]]
 
 _JOB_FILES = 32
+_LIVE_SECONDS = 6  # the longest clip that a camera stores with a photo
 
 
 class Recipe(NamedTuple):
@@ -29,7 +30,7 @@ class Recipe(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What one file gave: a feature for each of its pictures, or the reason why it gave none."""
+    """What one file gave: a feature for each of its pictures, and the reason for any that it lacks."""
 
     times: list[float | None]
     features: list[np.ndarray]
@@ -93,6 +94,7 @@ def _stamp(file: File, recipe: Recipe) -> str:
 def _describe(recipe: Recipe, files: list[File]) -> list[Outcome]:
     times: list[list[float | None]] = [[] for _ in files]
     failed: dict[int, Outcome] = {}
+    remarks = [""] * len(files)
 
     def pictures() -> Iterator[np.ndarray]:
         for i, file in enumerate(files):
@@ -100,6 +102,8 @@ def _describe(recipe: Recipe, files: list[File]) -> list[Outcome]:
                 for time, picture in _pictures(file, recipe):
                     times[i].append(time)
                     yield picture if recipe.keep_bars else without_bars(picture)
+            except _CutShort:
+                remarks[i] = f"cut short or damaged; keyframes that decode and are kept: {len(times[i])}"
             except UnreadableError as error:
                 failed[i] = Outcome([], [], error.reason)
             except (OSError, MemoryError) as error:
@@ -108,11 +112,24 @@ def _describe(recipe: Recipe, files: list[File]) -> list[Outcome]:
                 )
 
     features = iter([np.asarray(feature, recipe.dtype).ravel() for feature in recipe.function(pictures())])
-    outcomes = [Outcome(moments, [next(features) for _ in moments]) for moments in times]
+    outcomes = [
+        Outcome(moments, [next(features) for _ in moments], remark)
+        for moments, remark in zip(times, remarks, strict=True)
+    ]
     return [failed.get(i, outcome) for i, outcome in enumerate(outcomes)]
 
 
-def _pictures(file: File, recipe: Recipe) -> Iterable[tuple[float | None, np.ndarray]]:
-    if file.is_video:
-        return keyframes(file.path, every=recipe.every, at_least=recipe.at_least)
-    return [(None, read_image(file.path, at_least=recipe.at_least))]
+class _CutShort(Exception):
+    """Raised after the last keyframe of a video that has lost some."""
+
+
+def _pictures(file: File, recipe: Recipe) -> Iterator[tuple[float | None, np.ndarray]]:
+    if not file.is_video:
+        yield None, read_image(file.path, at_least=recipe.at_least)
+        return
+    with open_video(file.path) as video:
+        if file.has_still and video.seconds <= _LIVE_SECONDS:
+            raise UnreadableError(file.path, "passed over as the clip of a Live Photo")
+        yield from video.keyframes(recipe.every, recipe.at_least)
+        if not video.is_whole:
+            raise _CutShort

@@ -3,32 +3,32 @@
 import functools
 import io
 import os
+import re
+import warnings
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, ImageOps
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from .errors import InputError
+from .gamut import ColorCodes, to_srgb
 
 MAX_PIXELS = 250_000_000
-SUFFIXES = frozenset(
-    {
-        ".jpg",
-        ".jpeg",
-        ".jpe",
-        ".jfif",
-        ".png",
-        ".webp",
-        ".tif",
-        ".tiff",
-        ".bmp",
-        ".gif",
-        ".avif",
-        ".heic",
-        ".heif",
-    }
-)
+_EXTENSIONS = "jpg jpeg jpe jfif png webp tif tiff bmp gif avif heic heif"
+SUFFIXES = frozenset(f".{extension}" for extension in _EXTENSIONS.split())
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF")
+_MAX_TEXT = 256 * 2**20  # bytes of metadata in a PNG; Photoshop's XMP can run to dozens of megabytes
+_JPEG_END = b"\xff\xd9"
+_TRANSPOSES = {  # for each EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 Size = tuple[int, int]
 
@@ -47,7 +47,7 @@ class UnreadableError(InputError):
 def read_image(path: str | Path, *, at_least: Size | None = None) -> np.ndarray:
     """Read an image as a viewer would show it.
 
-    EXIF rotation is applied, an ICC profile is converted to sRGB, and transparency lies over white.
+    EXIF rotation is applied, colours are converted to sRGB, and transparency lies over white.
 
     Parameters
     ----------
@@ -70,10 +70,11 @@ def read_image(path: str | Path, *, at_least: Size | None = None) -> np.ndarray:
     too_large = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
     with open(os.path.expanduser(path), "rb") as file:
         try:
-            image = Image.open(file, formats=_FORMATS)
+            image = Image.open(_without_avif_exif(file), formats=_FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise ValueError(too_large)
-            return np.asarray(_as_shown(image, at_least))
+            codes = _color_codes(image, file)
+            return np.asarray(_as_shown(_decoded(image, file, at_least), codes, at_least))
         except Image.DecompressionBombError:
             raise UnreadableError(path, too_large) from None
         except Image.UnidentifiedImageError:
@@ -91,22 +92,72 @@ def _set_up_pillow() -> None:
     pillow_heif.register_heif_opener()
     if Image.MAX_IMAGE_PIXELS is not None:  # Pillow's own limit is below today's phone photos
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+    PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = _MAX_TEXT
+    warnings.filterwarnings("ignore", ".*(EXIF|Metadata|Truncated File Read)", module="PIL.TiffImagePlugin")
 
 
-def _as_shown(image: Image.Image, at_least: Size | None) -> Image.Image:
-    profile = image.info.get("icc_profile")
-    orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+def _without_avif_exif(file: BinaryIO) -> BinaryIO:
+    """libavif refuses a picture for its EXIF, which it does not need: an AVIF has its orientation elsewhere."""
+    if file.read(12)[4:] not in (b"ftypavif", b"ftypavis"):
+        return file
+    file.seek(0)
+    return io.BytesIO(re.sub(rb"(?s)(infe\x02.{7})Exif", rb"\1skip", file.read(), count=1))
+
+
+def _decoded(image: Image.Image, file: BinaryIO, at_least: Size | None) -> Image.Image:
+    is_jpeg = image.format in ("JPEG", "MPO")
     if at_least:
-        image.draft(None, at_least[::-1] if orientation in (5, 6, 7, 8) else at_least)
-    if orientation != 1:
-        ImageOps.exif_transpose(image, in_place=True)
+        image.draft(None, at_least[::-1] if is_jpeg and _orientation(image) > 4 else at_least)
+    try:
+        image.load()
+    except OSError as error:
+        if not is_jpeg or "truncated" not in str(error):
+            raise
+        # Only the end marker is missing if the pixels are the same whatever is put before one.
+        file.seek(0)
+        content = file.read().removesuffix(b"\xff")
+        image, other = (
+            Image.open(io.BytesIO(content + fill + _JPEG_END)) for fill in (b"", bytes(range(255)))
+        )
+        if image.tobytes() != other.tobytes():
+            raise
+    return image
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return int(np.ravel(image.getexif().get(ExifTags.Base.Orientation, 1))[0])
+    except Exception:  # viewers ignore EXIF that is broken in any way
+        return 1
+
+
+def _color_codes(image: Image.Image, file: BinaryIO) -> ColorCodes | None:
+    """A PNG's cICP chunk, which overrides an ICC profile, or an nclx box, which does not."""
+    if image.format != "PNG" and image.info.get("icc_profile"):
+        return None
+    if nclx := image.info.get("nclx_profile"):
+        return ColorCodes(nclx["color_primaries"], nclx["transfer_characteristics"])
+    if image.format not in ("PNG", "AVIF"):
+        return None
+    file.seek(0)  # Pillow passes on neither
+    header = file.read(image.tile[0].offset or 2**16)  # type: ignore[attr-defined]
+    found = re.search(rb"\0\0\0\x04cICP(.)(.)|colrnclx\0(.)\0(.)", header, re.DOTALL)
+    return ColorCodes(*(code[0] for code in found.groups() if code)) if found else None
+
+
+def _as_shown(image: Image.Image, codes: ColorCodes | None, at_least: Size | None) -> Image.Image:
+    profile, transpose = image.info.get("icc_profile"), _TRANSPOSES.get(_orientation(image))
     image = _eight_bit(image)
+    if transpose is not None:
+        image = image.transpose(transpose)
     if at_least and (factor := min(image.width // at_least[0], image.height // at_least[1])) > 1:
         image = image.reduce(factor)
     alpha = image.getchannel("A") if image.mode in ("LA", "RGBA") else None
     if alpha:
         image = image.convert(image.mode[:-1])
-    if profile and (transform := _to_srgb(profile, image.mode)):
+    if codes and not codes.is_srgb:
+        image = Image.fromarray(to_srgb(np.asarray(image.convert("RGB")), codes))
+    elif profile and (transform := _from_profile(profile, image.mode)):
         image = transform.apply(image)
     if image.mode != "RGB":
         image = image.convert("RGB")
@@ -115,10 +166,17 @@ def _as_shown(image: Image.Image, at_least: Size | None) -> Image.Image:
 
 def _eight_bit(image: Image.Image) -> Image.Image:
     """The image in one of the modes L, LA, RGB, RGBA and CMYK."""
+    tags, tiff = getattr(image, "tag_v2", {}), ExifTags.Base
+    bits = max(tags.get(tiff.BitsPerSample, [16]))
     if image.mode.startswith("I;16"):
         levels = np.asarray(image)
         clear = levels == image.info.get("transparency", -1)
-        return Image.fromarray(np.where(clear, 255, levels >> 8).astype(np.uint8))
+        grey = np.where(clear, 255, levels >> (bits - 8)).astype(np.uint8)
+        return Image.fromarray(255 - grey if tags.get(tiff.PhotometricInterpretation) == 0 else grey)
+    if tags.get(tiff.PlanarConfiguration) == 2 and bits > 8 and image.info["compression"] == "raw":
+        raise ValueError(
+            "a TIFF with 16-bit colour planes must be compressed, or saved with interleaved pixels"
+        )
     if image.mode in ("I", "F"):
         raise ValueError(
             "signed, 32-bit and floating-point pixels have no agreed white; save as 8 or 16 bits"
@@ -129,7 +187,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
 
 
 @functools.lru_cache(maxsize=16)
-def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+def _from_profile(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     try:
         srgb = ImageCms.createProfile("sRGB")  # NOCACHE lets threads share the transform
         return ImageCms.buildTransform(io.BytesIO(profile), srgb, mode, "RGB", flags=ImageCms.Flags.NOCACHE)  # type: ignore[arg-type]

@@ -103,7 +103,8 @@ def timings(bench: Benchmark, methods: Methods) -> pd.DataFrame:
     median milliseconds of a ``search`` over the whole collection.
     """
     rng, photos, rows = np.random.default_rng(0), bench.photos, {}
-    readable = [file for file in photos.files if file.name not in photos.skipped]
+    paths = set(photos.paths)
+    readable = [file for file in photos.files if file.path in paths]
     sample = [readable[i] for i in rng.permutation(len(readable))[:_TIMED_PHOTOS]]
     sketches = [read_sketch(query.file.path) for query in bench.queries[:_TIMED_SKETCHES]]
     for label, method in labelled(methods).items():

@@ -62,7 +62,7 @@ def skipped_files(skipped: Mapping[str, str]) -> None:
     if skipped:
         count = "1 file was" if len(skipped) == 1 else f"{len(skipped):,} files were"
         listing = pd.DataFrame({"file": list(skipped), "reason": list(skipped.values())})
-        table(listing, f"{count} skipped", folded=len(skipped) > 5)
+        table(listing, f"{count} skipped or cut short", folded=len(skipped) > 5)
 
 
 def _paragraph(lead: str, text: str) -> str:

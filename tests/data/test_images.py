@@ -4,7 +4,8 @@ import zlib
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import Image, ImageCms
+import tifffile
+from PIL import Image, ImageCms, PngImagePlugin
 
 import sksim
 
@@ -91,6 +92,104 @@ def test_display_p3_becomes_srgb(tmp_path, suffix):
     )
     assert expected[0] > 212
     np.testing.assert_allclose(found[9, 9], expected, atol=3)
+
+
+@pytest.mark.parametrize("suffix", ["png", "heic", "avif"])
+def test_primaries_given_as_codes_do_what_their_profile_does(tmp_path, suffix):
+    image, path = Image.new("RGB", (64, 64), (200, 90, 60)), tmp_path / f"a.{suffix}"
+    expected = read_back(tmp_path / "profile.png", image, icc_profile=display_p3())
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(b"cICP", bytes([12, 13, 0, 1]))
+    read_back(path, image, pnginfo=chunks, color_primaries=12, transfer_characteristics=13)
+    path.write_bytes(path.read_bytes().replace(b"colrnclx\0\x01", b"colrnclx\0\x0c"))  # AVIF has no option
+    np.testing.assert_allclose(sksim.read_image(path), expected, atol=3)
+
+
+def exif_of(*tags):
+    """Little-endian EXIF from (tag, type, count, four bytes)."""
+    entries = b"".join(struct.pack("<HHI4s", *tag) for tag in tags)
+    return b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(tags)) + entries + bytes(4)
+
+
+TURNED = (274, 3, 1, b"\x06")
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "avif", "heic"])
+@pytest.mark.parametrize(
+    ("exif", "orientation"),
+    [
+        (exif_of(TURNED, (282, 2, 3, b"72")), 6),  # a number as text
+        (exif_of(TURNED, (34665, 4, 1, b"\xff\xff")), 6),  # a pointer past the end
+        (exif_of((274, 3, 2, b"\x06")), 6),
+        (exif_of((274, 3, 1, b"\x63")), 1),
+        (b"Exif\0\0" + b"garbage!" * 4, 1),
+        (exif_of(TURNED)[:18], 1),
+    ],
+    ids=["text", "pointer", "two values", "no such orientation", "garbage", "cut"],
+)
+def test_odd_exif_costs_no_photo(tmp_path, suffix, exif, orientation):
+    path, placeholder = (
+        tmp_path / f"a.{suffix}",
+        exif_of((270, 2, 2, b"x"), (271, 2, 2, b"y"), (272, 2, 2, b"z")),
+    )
+    if suffix in ("avif", "heic"):  # their writers parse the EXIF, and their own boxes hold the orientation
+        read_back(path, SCENE, exif=placeholder)
+        content = path.read_bytes()
+        start = content.index(b"Exif\0\0", content.index(b"mdat"))
+        path.write_bytes(content[:start] + exif + content[start + len(exif) :])
+    else:
+        read_back(path, STORED[orientation], exif=exif)
+    np.testing.assert_allclose(corners(sksim.read_image(path)), corners(SCENE), atol=6)
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_needs_all_its_pixels_but_no_end_marker(tmp_path, progressive):
+    path, noise = tmp_path / "a.jpg", np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
+    whole, content = read_back(path, noise, progressive=progressive), path.read_bytes()
+    for missing in (1, 2):
+        path.write_bytes(content[:-missing])
+        assert np.array_equal(sksim.read_image(path), whole)
+        assert sksim.read_image(path, at_least=(8, 8)).shape == (8, 8, 3)
+    path.write_bytes(content[:-100])
+    with pytest.raises(sksim.InputError, match="truncated"):
+        sksim.read_image(path, at_least=(1, 1))
+
+
+@pytest.mark.parametrize("suffix", ["png", "webp", "tif", "avif", "heic"])
+def test_a_large_xmp_block(tmp_path, suffix):
+    xmp, chunks = "<x>" + "<ancestor/>" * 500_000 + "</x>", PngImagePlugin.PngInfo()
+    chunks.add_itxt("XML:com.adobe.xmp", xmp, zip=True)
+    found = read_back(
+        tmp_path / f"a.{suffix}", SCENE, pnginfo=chunks, xmp=xmp.encode(), tiffinfo={700: xmp.encode()}
+    )
+    np.testing.assert_allclose(corners(found), corners(SCENE), atol=6)
+
+
+def test_a_tiff_of_twelve_bits(tmp_path):
+    tags = {256: 2, 257: 1, 258: 12, 259: 1, 262: 1, 273: 110, 278: 1, 279: 3}
+    header = exif_of(*((tag, 3, 1, bytes([value])) for tag, value in tags.items()))[6:]
+    (tmp_path / "a.tif").write_bytes(header + bytes.fromhex("400fff"))
+    assert sksim.read_image(tmp_path / "a.tif")[0, :, 0].tolist() == [64, 255]
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize("dtype", ["u1", "<u2", ">u2"])
+@pytest.mark.parametrize("layout", ["white is zero", "planes"])
+def test_odd_tiffs_are_read_right_or_refused_by_name(tmp_path, layout, dtype, compression):
+    levels, path = SCENE.astype(dtype) * (np.iinfo(dtype).max // 255), tmp_path / "odd.tif"
+    how = {"compression": compression, "byteorder": ">" if dtype == ">u2" else "<"}
+    if layout == "planes":
+        expected = SCENE
+        tifffile.imwrite(path, levels.transpose(2, 0, 1), photometric="rgb", planarconfig="separate", **how)
+    else:
+        expected = SCENE[..., [0, 0, 0]]
+        tifffile.imwrite(path, ~levels[..., 0], photometric="miniswhite", **how)
+    is_refused = dtype == ">u2" if layout == "white is zero" else dtype != "u1" and not compression
+    if is_refused:
+        with pytest.raises(sksim.InputError, match=r"odd\.tif"):
+            sksim.read_image(path)
+    else:
+        assert np.array_equal(sksim.read_image(path), expected)
 
 
 def test_a_damaged_profile_is_ignored_as_viewers_do(tmp_path):

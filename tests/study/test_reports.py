@@ -95,7 +95,12 @@ def test_a_run_writes_results_and_notebooks_and_tells_of_the_collection(full):
     assert sksim.load(full / "map.nc")["map"].shape == (11, 6)
     assert len(list(full.glob("*.ipynb"))) == 3
     report = (full / "01_color_sketches.html").read_text()
-    for fact in ["1 file was skipped", "truncated", "Duplicates of an earlier image: 1.", "used whole"]:
+    for fact in [
+        "1 file was skipped or cut short",
+        "truncated",
+        "Duplicates of an earlier image: 1.",
+        "used whole",
+    ]:
         assert fact in report
 
 
