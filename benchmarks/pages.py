@@ -14,7 +14,6 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy import ndimage
 
 import sksim
-from sksim.edges.measures import average_precision
 from sksim.edges.methods import build_index
 from sksim.edges.sketch import read_sketch
 
@@ -161,9 +160,7 @@ if __name__ == "__main__":
     maps = {}
     for kind in sys.argv[2:] or PAGES:
         sketches = [read_sketch(on_page(sketch, kind, seed)) for seed, sketch in enumerate(clean)]
-        orders = {method: np.argsort(-index.score(sketches)) for method, index in indexes.items()}
         maps[kind] = {
-            method: average_precision(np.take_along_axis(bench.relevant, order, axis=1)).mean()
-            for method, order in orders.items()
+            method: sksim.evaluate(bench, index.score(sketches))["map"].item() for method, index in indexes.items()
         }
     print(pd.DataFrame(maps).T.round(3))

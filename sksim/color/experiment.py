@@ -55,9 +55,9 @@ def run_experiment(experiment: Experiment, targets: list[int], client: Any) -> n
     stored = checkpoints.get(dict.fromkeys(keys.values(), stamp)) if resumable else {}
     records = {}
     for target, key in keys.items():
-        drawn_then, _, record = stored.get(key, b"").partition(b" ")
-        if record and drawn_then == _drawing(experiment, target).fingerprint:
-            records[target] = np.frombuffer(record, RECORD).reshape(experiment.shape)
+        drawn_then, _, saved = stored.get(key, b"").partition(b" ")
+        if saved and drawn_then == _drawing(experiment, target).fingerprint:
+            records[target] = np.frombuffer(saved, RECORD).reshape(experiment.shape)
 
     left = [target for target in targets if target not in records]
     for target, (drawn, record) in run_jobs(

@@ -56,8 +56,8 @@ def draw(
 
 def mosaic(points: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """A picture of this (width, height), in which each pixel has the colour of the tuple that lies nearest."""
-    x = np.arange(_MOSAIC_STEP / 2, WIDTH, _MOSAIC_STEP, np.float32)[None, :, None]
-    y = np.arange(_MOSAIC_STEP / 2, HEIGHT, _MOSAIC_STEP, np.float32)[:, None, None]
+    x = np.arange(_MOSAIC_STEP / 2, WIDTH, _MOSAIC_STEP, dtype=np.float32)[None, :, None]
+    y = np.arange(_MOSAIC_STEP / 2, HEIGHT, _MOSAIC_STEP, dtype=np.float32)[:, None, None]
     nearest = ((x - points[:, 0]) ** 2 + (y - points[:, 1]) ** 2).argmin(axis=-1)
     colours = np.array([ImageColor.getrgb(colour) for *_, colour in to_circles(points)], np.uint8)
     return np.asarray(Image.fromarray(colours[nearest]).resize(size, Image.Resampling.BILINEAR))

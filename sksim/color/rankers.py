@@ -257,7 +257,7 @@ class Calibration:
         return found
 
 
-CALIBRATION = Calibration.load(Path(__file__).with_name("calibrated.json"))
+CALIBRATION: Calibration = Calibration.load(Path(__file__).with_name("calibrated.json"))
 RANKERS = {function.__name__: Ranker(function) for function in _BUILTIN if function is not linear}
 RANKERS["calibrated"] = CALIBRATION.ranker()
 

@@ -14,7 +14,8 @@ from .rankers import Ranker, RankerLike, as_ranker, check_theta
 from .signatures import Signatures
 from .space import to_points
 
-DEFAULT_RANKER, SIGMA = "calibrated", 16.0
+DEFAULT_RANKER = "calibrated"
+SIGMA = 16.0
 
 
 def search_color(

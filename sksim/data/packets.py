@@ -25,7 +25,7 @@ _TRANSPORT_PACKETS = (188, 192, 204)  # bytes
 def read_packets(container: Any, track: Any) -> tuple[np.ndarray, bool]:
     """A `PACKET` for each of the track's packets, in the order of the file, and whether the file is whole."""
     rows, clock, shown, ends, ends_midway = [], [], [], {track.index: 0.0}, False
-    stamp = decoded_at = duration = 0
+    stamp = duration = 0
     for packet in demuxed(container):
         if packet.pts is not None:
             end = float((packet.pts + (packet.duration or 0)) * packet.time_base)

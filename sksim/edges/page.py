@@ -129,7 +129,8 @@ def _cut_out(reflected: np.ndarray, page: np.ndarray) -> np.ndarray:
     left, bottom, right, top = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
     size = (round((top + bottom) / 2), round((left + right) / 2))
     quad = Image.Transform.QUAD, corners.ravel().tolist(), Image.Resampling.BILINEAR
-    return np.dstack([Image.fromarray(reflected[..., band]).transform(size, *quad) for band in range(3)])
+    bands = [Image.fromarray(reflected[..., band]).transform(size, *quad) for band in range(3)]
+    return np.dstack([np.asarray(band) for band in bands])
 
 
 def _share(labels: np.ndarray, mask: np.ndarray) -> np.ndarray:

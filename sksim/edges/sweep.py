@@ -115,7 +115,7 @@ def _measure(shared: _Shared, setting: _Setting) -> dict[str, np.ndarray]:
     if shared.bench.relevance == "class":
         train, test = (np.flatnonzero(shared.halves.queries == half) for half in ("train", "test"))
         alike = _cosines([shared.sketches[i] for i in test], [shared.sketches[i] for i in train], setting)
-        for i, ranking in zip(test, rankings(alike, 0), strict=True):
+        for i, ranking in zip(test.tolist(), rankings(alike, 0), strict=True):
             nearest = shared.bench.queries[train[ranking[0]]]
             found["nearest_sketch"][i] = nearest.label == shared.bench.queries[i].label
     return found

@@ -23,7 +23,7 @@ class Policy(NamedTuple):
     picks: bool = False
 
 
-POLICIES = {
+POLICIES: dict[str, Policy] = {
     "page": Policy(),
     "add_circle": Policy(adds_circle=True),
     "marked_circle": Policy(adds_circle=True, follows_mark=True),

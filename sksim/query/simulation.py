@@ -117,14 +117,17 @@ def simulate_sessions(
     screens = xr.DataArray(np.arange(1, rounds + 1), {"screen": np.arange(1, rounds + 1)}, "screen")
     found = (first <= screens).astype(float).transpose("policy", "screen", dim)
 
-    made = {"n_images": len(photos), "screen": screen, "n_circles": n_circles if log is None else None}
-    made |= {
+    parameters = {
+        "n_images": len(photos),
+        "screen": screen,
+        "n_circles": n_circles if log is None else None,
         "error": repr(error),
         "likeness": _stored(likeness),
         "noise": noise,
         "embeddings": _stored(embeddings),
+        "seed": seed,
     }
-    attrs = provenance("sessions", made | {"seed": seed}, signatures.fingerprint)
+    attrs = provenance("sessions", parameters, signatures.fingerprint)
     return xr.Dataset({"found": found, "first_screen": first.where(first <= rounds)}, attrs=attrs)
 
 

@@ -65,7 +65,7 @@ def _run_step(step: Step, draft: Draft, page: export.Page) -> export.Report:
 def _join_batches(steps: list[Step], draft: Draft) -> list[str]:
     """Join the results of the same name from a notebook's runs. Give a sentence for those that cannot be."""
     batches: dict[tuple[Path, Path, str], dict[tuple, Path]] = {}
-    first_step = {}
+    first_step: dict[tuple[Path, Path, str], Step] = {}
     for step in steps:
         for name, owner in draft.owners.items():
             if step.setting and owner == step.stem and name.endswith(".nc"):

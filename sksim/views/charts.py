@@ -77,7 +77,7 @@ def lines(
     is_scale = steps.nunique() > _FEW_STEPS and steps.dtype.kind in "iuf" and np.isfinite(steps).all()
     if is_scale:
         rows["x"] = steps.to_numpy()[rows.index]
-        places = [alt.X("x:Q", title=wording.title(x)).scale(zero=False, nice=False, padding=10)]
+        places: list[Any] = [alt.X("x:Q", title=wording.title(x)).scale(zero=False, nice=False, padding=10)]
     else:
         order = _in_order((steps.sort_values() if steps.dtype.kind in "iuf" else steps).map(wording.label))
         spaced = alt.Scale(domain=order, type="band", paddingInner=0.7, paddingOuter=0.2)

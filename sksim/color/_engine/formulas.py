@@ -127,7 +127,7 @@ def _compile(function: Callable, name: str, dtype: Any) -> Any:
     return found
 
 
-def _check_sign(address: int, name: str, dtype: type) -> None:
+def _check_sign(address: int, name: str, dtype: Any) -> None:
     """Refuse a formula that only ever rises: its author took it for a cost."""
     distances = np.linspace(_EXAMPLE.nearest, _EXAMPLE.theta, TILE, dtype=np.float32)
     figures, values = np.repeat(np.array(_EXAMPLE, dtype), TILE), np.empty(TILE, dtype)

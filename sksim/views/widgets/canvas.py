@@ -84,7 +84,7 @@ class Canvas(ResultsScreen):
     _ranker = traitlets.Unicode(DEFAULT_RANKER).tag(sync=True)
     _rankers = traitlets.List(traitlets.Unicode(), list(RANKERS)).tag(sync=True)
     _method = traitlets.Unicode(_METHODS[0]).tag(sync=True)
-    _methods = traitlets.List(traitlets.Unicode(), _METHODS).tag(sync=True)
+    _methods = traitlets.List(traitlets.Unicode(), list(_METHODS)).tag(sync=True)
     _sigma = traitlets.Float(SIGMA).tag(sync=True)
     _theta = traitlets.Float(THETA, allow_none=True).tag(sync=True)  # JSON has no infinity: that is None
     _unused = traitlets.List(traitlets.Unicode()).tag(sync=True)  # of "sigma" and "theta", by this ranker
@@ -113,7 +113,8 @@ class Canvas(ResultsScreen):
 
     def _open(self, searcher: Searcher, photos: Any, previews: Previews, top_k: int, **traits: Any) -> None:
         self._searcher, self._photos = searcher, photos
-        self._ranker_menu, self._method_menu = dict(RANKERS), {name: name for name in _METHODS}
+        self._ranker_menu = dict(RANKERS)
+        self._method_menu: dict[str, Any] = {name: name for name in _METHODS}
         super().__init__(previews.prepared(), top_k, **traits)
         self.on_msg(self._load_file)
 
