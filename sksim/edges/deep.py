@@ -17,9 +17,8 @@ from .pretrained import MODEL, Checkpoint, find_checkpoint, image_embeddings, ph
 from .vectors import unit, whitening
 
 _AXES, _SHRINKAGE = 128, 10.0
-_OWN_MEANING = (
-    0.5  # diffusion evens out photos of one thing, so the leaders are chosen with this much of it again
-)
+_OWN_MEANING = 0.5  # diffusion evens out photos of one thing, so the leaders get this much of it again
+_AGAINST_ALIGNMENT = 2 / 3  # the weight of all that, beside a match in parts
 
 
 def deep(
@@ -60,7 +59,8 @@ def deep(
         scores = diffuse(graph, meaning + SHAPE_WEIGHT * shapes)
         if not align:
             return scores
-        return matcher.closest_first(scores, sketches, shapes, prior=scores + _OWN_MEANING * meaning)
+        prior = _AGAINST_ALIGNMENT * (scores + _OWN_MEANING * meaning)
+        return matcher.closest_first(scores, sketches, shapes, prior=prior)
 
     return score
 
