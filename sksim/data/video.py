@@ -1,6 +1,5 @@
 """Keyframes of a video file, as a player would show them. Needs the ``video`` extra."""
 
-import io
 import math
 import os
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ import numpy as np
 from .cache import Cache, code_version
 from .gamut import ColorCodes, to_srgb
 from .images import MAX_PIXELS, Size, UnreadableError
-from .packets import demuxed, identity_of, may_be_spliced, read_packets
+from .packets import PACKET, demuxed, identity_of, may_be_spliced, read_packets
 
 _EXTENSIONS = "mp4 m4v mov mkv webm avi mpg mpeg wmv 3gp ts mts m2ts ogv"
 SUFFIXES = frozenset(f".{extension}" for extension in _EXTENSIONS.split())
@@ -160,10 +159,10 @@ def _cached_packets(path: str | Path, container: Any, track: Any) -> tuple[np.nd
     kept, status = Cache("packets", code_version(read_packets)), os.stat(path)
     key, stamp = ascii(os.path.abspath(path)), f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     if not (stored := kept.get({key: stamp}).get(key)):
-        np.savez(buffer := io.BytesIO(), *read_packets(container, track))
-        kept.put([(key, stamp, stored := buffer.getvalue())])
-    packets, is_whole = np.load(io.BytesIO(stored)).values()
-    return packets, bool(is_whole)
+        packets, is_whole = read_packets(container, track)
+        stored = bytes([is_whole]) + packets.tobytes()
+        kept.put([(key, stamp, stored)])
+    return np.frombuffer(stored[1:], PACKET), bool(stored[0])
 
 
 def _as_shown(frame: Any, pixel_aspect: float, at_least: Size | None) -> np.ndarray:

@@ -63,9 +63,9 @@ def test_picks_lead_where_the_persons_judgement_points():
 
     def screens(policy, likeness):
         memory = Memory(np.empty((0, 5)), likeness)
-        return play(searcher, POLICIES[policy], memory, [(0.5, 0.5, "#808080")], [70], rounds=20, screen=6)
+        return play(searcher, POLICIES[policy], memory, [(0.5, 0.5, "#808080")], [60], rounds=20, screen=6)
 
-    towards = -abs(np.arange(81) - 70)
+    towards = -abs(np.arange(81) - 60)
     assert screens("pick_similar", towards) < screens("page", towards) < screens("pick_similar", -towards)
 
 
