@@ -32,7 +32,10 @@ def line_search(root, scratch):
         benches[kind] = sksim.open_benchmark(scratch / kind, root / "sketches")
     methods = ("eoh", "hog", "best")
     return pd.DataFrame(
-        {kind: {m: sksim.evaluate(bench, m)["map"].item() for m in methods} for kind, bench in benches.items()}
+        {
+            kind: {m: sksim.evaluate(bench, m)["map"].item() for m in methods}
+            for kind, bench in benches.items()
+        }
     ).T
 
 
@@ -40,12 +43,18 @@ def colour_search(data):
     """The change in the score of people's sketches when signatures leave out the bars."""
     photos = sksim.open_collection([data / "flickr15k/images", data / "people/clips"])
     whole = sksim.extract_signatures(photos)
-    settings = {name: whole.parameters[name] for name in sksim.extract_signatures.__kwdefaults__ if name != "client"}
+    settings = {
+        name: whole.parameters[name] for name in sksim.extract_signatures.__kwdefaults__ if name != "client"
+    }
     rows = photos.describe(lambda images: cluster_images(images, **settings), key=None, at_least=THUMBNAIL)
     tuples, offsets = np.concatenate(rows).reshape(-1, 6), np.cumsum([0, *(len(row) // 6 for row in rows)])
-    cut = sksim.Signatures(tuples[:, :5], tuples[:, 5], offsets, whole.names, videos=whole.videos, times=whole.times)
+    cut = sksim.Signatures(
+        tuples[:, :5], tuples[:, 5], offsets, whole.names, videos=whole.videos, times=whole.times
+    )
     frames = {photos.videos[i]: photos.read(i) for i in np.flatnonzero(photos.times == 5)}
-    print(f"Clips with bars: {sum(without_bars(f).shape != f.shape for f in frames.values())} of {len(frames)}")
+    print(
+        f"Clips with bars: {sum(without_bars(f).shape != f.shape for f in frames.values())} of {len(frames)}"
+    )
     scores = [
         sksim.replay(data / "people/sketches.csv", each, ranker="calibrated", top_k=1000).score
         for each in (whole, cut)

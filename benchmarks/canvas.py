@@ -14,36 +14,33 @@ import numpy as np
 from large_collection import FOLDERS
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from lab.driver import jupyter_lab, point, stroke
+from lab.driver import jupyter_lab, point, press, stroke
 
 REPEATS = 30
 COLORS = ["sky blue", "dark green", "sand"]
 
 SETUP = """
 import sksim
-from sksim.views.widgets import ColorCanvas, LineCanvas
+from sksim.views.widgets import Canvas, ColorCanvas
 photos = sksim.open_collection({folders!r})
-small, large = sksim.extract_signatures(photos), sksim.Signatures.load({signatures!r})
-display(ColorCanvas(small, photos), ColorCanvas(large, photos), LineCanvas(photos))
+large = sksim.Signatures.load({signatures!r})
+display(Canvas(photos), ColorCanvas(large, photos))
 """
 
 # `settled()` gives the milliseconds from the last pointer event to the frame after its answer.
-PROBE = """(widget) => {
-  const results = widget.querySelector(".sksim-results");
+PROBE = """(widget, kind) => {
   let last, finish, answer;
-  const note = (event) => {
-    if (event.type === "pointerup" !== Boolean(widget.querySelector("canvas"))) return;
+  widget.addEventListener(kind, (event) => {
     last = event.timeStamp;
     answer = new Promise((resolve) => (finish = resolve));
-  };
-  for (const name of ["pointermove", "pointerup"]) widget.addEventListener(name, note, true);
+    window.settled = () => answer;
+  }, true);
   new MutationObserver(async () => {
-    if (results.getAttribute("aria-busy") === "true") return;
+    if (widget.getAttribute("aria-busy") === "true") return;
     const [since, done] = [last, finish];
-    await Promise.allSettled([...results.querySelectorAll("img")].map((image) => image.decode()));
+    await Promise.allSettled([...widget.querySelectorAll(".sksim-results img")].map((image) => image.decode()));
     requestAnimationFrame(() => setTimeout(() => done?.(performance.now() - since)));
-  }).observe(results, { attributeFilter: ["aria-busy"] });
-  window.settled = () => answer;
+  }).observe(widget, { attributeFilter: ["aria-busy"] });
 }"""
 
 
@@ -53,7 +50,7 @@ def drags(widget, rng):
     for i, colour in enumerate(COLORS):
         widget.get_by_label(colour, exact=True).click()
         stroke(pad, [(0.25 * (i + 1), 0.25 * (i + 1))])
-    widget.evaluate(PROBE)
+    widget.evaluate(PROBE, "pointermove")
     page.mouse.down()
     for label, steps, repeats in [("one move", 1, REPEATS), ("end of a fast drag", 15, REPEATS // 2)]:
         times = []
@@ -64,28 +61,35 @@ def drags(widget, rng):
     page.mouse.up()
 
 
-def strokes(widget, rng):
-    """Sketches of up to five strokes."""
-    widget.evaluate(PROBE)
-    times = []
+def strokes_and_picks(widget, rng):
+    """Beside the circles: sketches of up to five strokes, and after each stroke a pick."""
+    press(widget, "Pen")
+    widget.evaluate(PROBE, "pointerup")
+    strokes, picks = [], []
     for i in range(REPEATS):
         if i % 5 == 0 < i:
-            widget.get_by_role("button", name="Clear").click()
-        stroke(widget.locator("canvas"), rng.uniform(0.1, 0.9, (3, 2)))
-        times.append(widget.page.evaluate("settled()"))
-    yield "end of a stroke", times
+            for _ in range(10):
+                press(widget, "Undo")
+        stroke(widget.locator(".sksim-sheet"), rng.uniform(0.1, 0.9, (3, 2)))
+        strokes.append(widget.page.evaluate("settled()"))
+        widget.locator(".sksim-closer").nth(rng.integers(12)).click()
+        picks.append(widget.page.evaluate("settled()"))
+    yield "end of a stroke", strokes
+    yield "a pick", picks
 
 
 def main(data, signatures):
     folders = [str(Path(data, folder).resolve()) for folder in FOLDERS]
     setup = SETUP.format(folders=folders, signatures=str(Path(signatures).resolve()))
     with tempfile.TemporaryDirectory() as folder, jupyter_lab(Path(folder)) as lab, lab.run([setup]) as tab:
-        small, large = tab.python("print(f'{len(small):,} {len(large):,}')").split()
-        colour, lines = (tab.page.get_by_role("group", name=f"{name} canvas") for name in ("Colour", "Line"))
+        small, large = tab.python("print(f'{len(photos):,} {len(large):,}')").split()
+        whole, colour = (
+            tab.page.get_by_role("group", name=f"{name} canvas") for name in ("Search", "Colour")
+        )
         cases = [
-            (f"colour | {small}", drags, colour.first),
-            (f"colour | {large}", drags, colour.last),
-            (f"line | {small}", strokes, lines),
+            (f"Canvas | {small}", drags, whole),
+            (f"Canvas | {small}", strokes_and_picks, whole),
+            (f"ColorCanvas | {large}", drags, colour),
         ]
         print("| canvas | images | event | n | median, ms | 95th percentile, ms |\n|---|--:|---|--:|--:|--:|")
         for case, measure, widget in cases:

@@ -161,6 +161,7 @@ if __name__ == "__main__":
     for kind in sys.argv[2:] or PAGES:
         sketches = [read_sketch(on_page(sketch, kind, seed)) for seed, sketch in enumerate(clean)]
         maps[kind] = {
-            method: sksim.evaluate(bench, index.score(sketches))["map"].item() for method, index in indexes.items()
+            method: sksim.evaluate(bench, index.score(sketches))["map"].item()
+            for method, index in indexes.items()
         }
     print(pd.DataFrame(maps).T.round(3))
