@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..data.jobs import kernel
+from ._engine.lanes import LANES, load, spread, store, where
 
 
 @kernel
@@ -27,20 +28,7 @@ def adaptive_kmeans(
 def _moved(pixels: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """The mean and the share of the pixels nearest to each centre, less the centres that get none."""
     n = pixels.shape[1]
-    x, y, lightness, a, b = pixels[0], pixels[1], pixels[2], pixels[3], pixels[4]
-    least, nearest = np.full(n, np.inf, np.float32), np.zeros(n, np.int32)
-    for c in range(len(clusters)):
-        cx, cy, cl, ca, cb = clusters[c, 0], clusters[c, 1], clusters[c, 2], clusters[c, 3], clusters[c, 4]
-        for i in range(n):
-            d = (
-                (x[i] - cx) ** 2
-                + (y[i] - cy) ** 2
-                + (lightness[i] - cl) ** 2
-                + (a[i] - ca) ** 2
-                + (b[i] - cb) ** 2
-            )
-            nearest[i] = np.int32(c) if d < least[i] else nearest[i]
-            least[i] = min(d, least[i])
+    nearest = _nearest_centres(pixels, clusters)
     sums = np.zeros((len(clusters), 6))
     for i in range(n):
         owner = np.uint32(nearest[i])
@@ -53,6 +41,22 @@ def _moved(pixels: np.ndarray, clusters: np.ndarray) -> np.ndarray:
             sums[c, axis] /= sums[c, 5]
         sums[c, 5] /= n
     return sums.astype(np.float32)
+
+
+@kernel
+def _nearest_centres(pixels: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """Each pixel's nearest centre. The number of pixels is a multiple of `LANES`."""
+    rows, nearest = pixels.shape[1] // LANES, np.empty(pixels.shape[1], np.int32)
+    for row in range(rows):
+        least, owner = spread(np.inf), spread(0)
+        for c in range(len(clusters)):
+            squared = spread(0.0)
+            for axis in range(5):
+                gap = load(pixels, axis * rows + row) - spread(clusters[c, axis])
+                squared = squared + gap * gap
+            owner, least = where(squared < least, spread(c), owner), min(squared, least)
+        store(nearest, row, owner)
+    return nearest
 
 
 @kernel

@@ -11,7 +11,7 @@ from ..signatures import Signatures
 
 T = TypeVar("T")
 
-_KEPT = 4  # for each collection; an index is twice as large as its signatures
+_KEPT = 6  # for each collection; an index is twice as large as its signatures
 _derived: weakref.WeakKeyDictionary[Signatures, dict[Hashable, Any]] = weakref.WeakKeyDictionary()
 _lock = threading.Lock()
 

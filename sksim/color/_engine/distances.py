@@ -14,6 +14,7 @@ from .index import Runs, TupleIndex, runs_near
 from .lanes import LANES, aligned_rows, any_of, inner, item, load, multiply_add, spread, sqrt, store, where
 
 BLOCK, GRID = 256, (8, 4, 2, 1, 32)  # of the index that these loops suit
+_SAMPLED_BLOCKS, _MOST = 16, 0.8
 _MARGIN_FACTOR, _MARGIN = np.float32(1.002), np.float32(0.02)
 
 
@@ -45,14 +46,32 @@ def with_margin(squared: np.ndarray) -> np.ndarray:
     return squared.astype(np.float32) * _MARGIN_FACTOR + _MARGIN
 
 
-def survey(lookup: Lookup, close: np.ndarray) -> Survey:
-    """The first pass. A *rival* is an image whose squared distance is at most ``close`` in some lane of a group."""
+def survey(lookup: Lookup, close: np.ndarray, stride: int = 1) -> Survey:
+    """The first pass. A *rival* is an image whose squared distance is at most ``close`` in some lane of a group.
+
+    With a ``stride``, it looks at a sample of the blocks only.
+    """
     found = Survey(
         nearest=np.full_like(close, np.inf),
         matches=np.zeros(close.shape, np.int32),
         rivals=np.zeros((len(close), len(lookup.grid.starts), lookup.grid.block), bool),
     )
-    _survey(lookup, close, found)
+    _survey(lookup, close, stride, found)
+    return found
+
+
+def survey_nearby(index: TupleIndex, circles: np.ndarray, close: np.ndarray, theta: float) -> Survey:
+    """`survey` without its count of the matches, for which it would have to look as far as θ.
+
+    The nearest tuple is no farther than ``close``, nor than the nearest in a sample. In a group where most of the
+    sample are rivals, finding the others costs more than it saves, so all images count as rivals.
+    """
+    stride = max(len(index.starts) // _SAMPLED_BLOCKS, _SAMPLED_BLOCKS)
+    sample = survey(lookup_within(index, circles, close, theta), close, stride)
+    is_crowded = sample.rivals[:, ::stride].mean(axis=(1, 2)) > _MOST
+    radii = np.where(is_crowded[:, None, None], np.minimum(with_margin(sample.nearest), close), close)
+    found = survey(lookup_within(index, circles, radii, theta), close)
+    found.rivals[is_crowded] = True
     return found
 
 
@@ -87,10 +106,10 @@ def nearest_to_many(
 
 
 @kernel
-def _survey(lookup: Lookup, close: np.ndarray, found: Survey) -> None:
+def _survey(lookup: Lookup, close: np.ndarray, stride: int, found: Survey) -> None:
     index, (n_groups, n_circles) = lookup.grid, lookup.circles.shape[:2]
     least, in_range = aligned_rows(index.block, np.float32(np.inf)), spread(lookup.theta**2)
-    for block in range(len(index.starts)):
+    for block in range(0, len(index.starts), stride):
         for at in range(n_groups * n_circles):
             _lower_by_runs(lookup, block, at, least)
             nearest, matches, bar = load(found.nearest, at), load(found.matches, at), load(close, at)

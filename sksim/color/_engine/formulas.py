@@ -11,7 +11,8 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from ...data.errors import InputError
-from .index import TupleIndex, farthest_distances
+from ..signatures import Signatures
+from .farthest import farthest_distances
 from .matches import Matches
 from .snapshots import jitted, snapshot
 
@@ -78,7 +79,8 @@ def padded(n: int, width: int) -> np.ndarray:
 
 def figures_of(
     formulas: Sequence[Formula],
-    index: TupleIndex,
+    signatures: Signatures,
+    scale: tuple[float, ...],
     circles: np.ndarray,
     *,
     sigma: Any,
@@ -89,9 +91,9 @@ def figures_of(
     """The fields of `Matches` for (..., 5) circles, on a new first axis."""
     limit = theta = np.sqrt(np.float32(theta**2))  # rounded as the distances are, so that none exceeds it
     if theta == np.inf and any("limit" in formula.reads for formula in formulas):
-        limit = farthest_distances(index.points, circles.reshape(-1, 5).T.copy()).reshape(nearest.shape)
-    idf = np.log(index.images / np.maximum(matches, 1))
-    figures = Matches(sigma, theta, limit, nearest, matches, index.images, idf)  # type: ignore[arg-type]
+        limit = farthest_distances(signatures, scale, circles.reshape(-1, 5)).reshape(nearest.shape)
+    idf = np.log(len(signatures) / np.maximum(matches, 1))
+    figures = Matches(sigma, theta, limit, nearest, matches, len(signatures), idf)  # type: ignore[arg-type]
     return np.array(np.broadcast_arrays(*figures), formulas[0].dtype)
 
 

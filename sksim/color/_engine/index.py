@@ -158,37 +158,3 @@ def nearest_distances(
                 least[owners[i]] = min(least[owners[i]], squared[i])
     for i in range(len(least)):
         least[i] = np.sqrt(least[i]) if least[i] <= np.float32(theta * theta) else np.float32(np.inf)
-
-
-@kernel
-def farthest_distances(points: np.ndarray, circles: np.ndarray) -> np.ndarray:
-    """The greatest distance from each of the (5, n) circles to any tuple.
-
-    A tuple that lies nearer to the middle of the space than ``inside`` cannot be the farthest from any of them.
-    """
-    n, inside = circles.shape[1], 0.0
-    greatest, from_middle, middle = np.zeros(n, np.float32), np.zeros(n), np.zeros(5)
-    sample = points[:: len(points) // 1000 + 1]
-    for axis in range(5):
-        for point in sample:
-            middle[axis] += point[axis] / len(sample)
-        for i in range(n):
-            from_middle[i] += (circles[axis, i] - middle[axis]) ** 2
-    for t in range(len(points)):
-        out_by = 0.0
-        for axis in range(5):
-            out_by += (points[t, axis] - middle[axis]) ** 2
-        if out_by < inside**2:
-            continue
-        n_moved = 0
-        for i in range(n):
-            squared = np.float32(0)
-            for axis in range(5):
-                squared += (points[t, axis] - circles[axis, i]) ** 2
-            n_moved += squared > greatest[i]
-            greatest[i] = max(greatest[i], squared)
-        if n_moved:
-            inside = np.inf
-            for i in range(n):
-                inside = min(inside, max(np.sqrt(greatest[i] / _WIDER) - np.sqrt(from_middle[i]), 0.0))
-    return np.sqrt(greatest)

@@ -8,7 +8,7 @@ from ...data.jobs import kernel
 from ..measures import Standing
 from ..signatures import Signatures
 from .counting import STEP, SketchTree, Tally, add_up, find_open, list_rivals, new_tally, standing_of
-from .distances import BLOCK, GRID, lookup_within, survey, with_margin
+from .distances import BLOCK, GRID, survey_nearby, with_margin
 from .formulas import MISS, padded
 from .index import TupleIndex, index_of
 from .lanes import LANES, aligned_rows
@@ -91,7 +91,7 @@ def mixture_standings(
         )
     # A mean is at most its greatest term, so a rival's nearest tuple alone reaches the target's mean.
     close = with_margin(-2 * sigmas[:, None] ** 2 * own)
-    rivals = survey(lookup_within(index, grouped, close, np.inf), close).rivals
+    rivals = survey_nearby(index, grouped, close, np.inf).rivals
     tally = new_tally(own[None], tree, cap)
     _count(index, rivals, precise, sigmas, tree, tally)
     return standing_of(tally, tree, len(circles))

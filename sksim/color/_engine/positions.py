@@ -7,7 +7,7 @@ import numpy as np
 from ..measures import Standing
 from ..signatures import Signatures
 from .counting import SketchTree, count, new_tally, standing_of
-from .distances import BLOCK, GRID, lookup_within, own_distances, survey, with_margin
+from .distances import BLOCK, GRID, lookup_within, own_distances, survey, survey_nearby, with_margin
 from .formulas import TILE, Formula, figures_of, padded
 from .index import index_of
 from .lanes import LANES
@@ -35,13 +35,13 @@ def formula_standings(
     in_range = np.full_like(own, theta**2)
     matched, close = own <= in_range, np.minimum(with_margin(own), in_range)
 
-    # Only counting the matches needs the whole range. The nearest tuple is no farther than the target's.
     counts_matches = theta < np.inf and any(formula.reads & {"matches", "idf"} for formula in formulas)
     whole_range = lookup_within(index, grouped, in_range, theta)
-    found = survey(whole_range if counts_matches else lookup_within(index, grouped, close, theta), close)
+    found = survey(whole_range, close) if counts_matches else survey_nearby(index, grouped, close, theta)
     figures = figures_of(
         formulas,
-        index,
+        signatures,
+        scale,
         grouped.swapaxes(2, 3),
         sigma=sigmas[variations][:, None],
         theta=theta,

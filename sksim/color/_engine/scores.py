@@ -30,7 +30,7 @@ def formula_scores(
     distances = _distances(index, circles, theta, threads)
     nearest, matches = _nearest_and_matches(distances)
     figures = figures_of(
-        [formula], index, circles, sigma=sigma, theta=theta, nearest=nearest, matches=matches
+        [formula], signatures, scale, circles, sigma=sigma, theta=theta, nearest=nearest, matches=matches
     )
     tiles = np.repeat(figures.T[:, :, None], TILE, axis=2)
     adds = (formula.at_tiles(row.reshape(-1, TILE), tile) for row, tile in zip(distances, tiles, strict=True))
