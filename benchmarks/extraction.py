@@ -17,7 +17,7 @@ from timing import median_seconds, seconds
 import sksim
 from sksim.color.extraction import THUMBNAIL
 from sksim.color.thumbnail import thumbnail_points
-from sksim.data import features
+from sksim.data import copies
 from sksim.data.cache import empty_cache
 from sksim.data.jobs import cores
 
@@ -65,8 +65,8 @@ def quantisation_error(folder):
 
 
 def second_run(source):
-    decoded, read_image = [], features.read_image
-    features.read_image = lambda path, **options: decoded.append(path) or read_image(path, **options)
+    decoded, read_image = [], copies.read_image
+    copies.read_image = lambda path, **options: decoded.append(path) or read_image(path, **options)
     with empty_cache() as scratch:
         folder = shutil.copytree(source, scratch / "photos", copy_function=shutil.copyfile)
         folder.chmod(0o700)

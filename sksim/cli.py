@@ -143,3 +143,14 @@ def init(folder: Path) -> None:
 
     for path in copy_notebooks(folder.expanduser()):
         click.echo(path)
+
+
+@main.command()
+@click.option("--clear", is_flag=True, help="Empty it first. That costs time, and never a result.")
+def cache(clear: bool) -> None:
+    """Show what the cache of features and indexes holds."""
+    from .data import housekeeping
+
+    if clear:
+        housekeeping.clear()
+    click.echo(housekeeping.summary())

@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 
 import sksim
 from sksim.color import experiment
-from sksim.data import features
+from sksim.data import cache, copies
 
 pytestmark = pytest.mark.slow
 
@@ -22,11 +22,11 @@ pytestmark = pytest.mark.slow
 SLOWED = """
 import os, signal, sys, time, sksim
 from sksim.color import experiment
-from sksim.data import features
+from sksim.data import copies
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def slowed(function):
     return lambda *arguments, **options: time.sleep(0.02) or function(*arguments, **options)
-features.read_image, experiment.target_record = slowed(features.read_image), slowed(experiment.target_record)
+copies.read_image, experiment.target_record = slowed(copies.read_image), slowed(experiment.target_record)
 os.environ["SKSIM_THREADS"] = "2"
 sksim.simulate(sksim.extract_signatures(sksim.open_collection(sys.argv[1])), n_variations=4)
 """
@@ -65,7 +65,7 @@ def local(small_demo):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_resumes_to_the_identical_cube(small_demo, local, empty_cache, monkeypatch, how):
     extracted = stop_midway(small_demo / "photos", empty_cache, "signatures", how)
-    decoded = counting(monkeypatch, features, "read_image")
+    decoded = counting(monkeypatch, copies, "read_image")
     signatures = sksim.extract_signatures(sksim.open_collection(small_demo / "photos"))
     assert 0 < len(decoded) == 240 - extracted
 
@@ -89,7 +89,7 @@ def client(empty_cache):
 
 
 def test_dask_gives_the_identical_cube_even_when_a_worker_is_killed(small_demo, local, client, monkeypatch):
-    decoded_here = counting(monkeypatch, features, "read_image")
+    decoded_here = counting(monkeypatch, copies, "read_image")
     signatures = sksim.extract_signatures(sksim.open_collection(small_demo / "photos"), client=client)
     assert signatures.fingerprint == local[0].fingerprint
     assert not decoded_here
@@ -124,10 +124,22 @@ def test_dask_runs_functions_from_a_notebook_and_names_files_that_workers_lack(
     )
 
     def lose_the_files():
-        from sksim.data import features, images
+        from sksim.data import copies, images
 
-        features.read_image = lambda path, **options: images.read_image(path + ".elsewhere")
+        copies.read_image = lambda path, **options: images.read_image(path + ".elsewhere")
 
     client.run(lose_the_files)
     with pytest.raises(sksim.InputError, match="Every worker must see the collection"):
         sksim.extract_signatures(sksim.open_collection(small_demo / "photos"), client=client)
+
+
+def test_best_is_indexed_on_dask(small_demo, client, monkeypatch):
+    photos, decoded_here = (
+        sksim.open_collection(small_demo / "photos" / "star"),
+        counting(monkeypatch, copies, "read_image"),
+    )
+    sketch = next((small_demo / "sketches" / "star").iterdir())
+    found = sksim.search_edges(photos, sketch, client=client)
+    assert not decoded_here
+    with cache.empty_cache():
+        assert found.equals(sksim.search_edges(sksim.open_collection(photos.folders), sketch))

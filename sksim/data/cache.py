@@ -19,7 +19,6 @@ import platformdirs
 Arrays = dict[str, np.ndarray]
 PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = ("av", "numba", "numpy", "pillow", "pillow-heif", "scikit-image", "scikit-learn", "scipy")
-_ARRAYS_KEPT = 32  # of each name; every change to a collection makes new ones
 
 
 def cache_folder() -> Path:
@@ -147,6 +146,8 @@ class Cache:
                     db.execute(
                         "CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, value BLOB, checksum)"
                     )
+                    with suppress(OSError):  # it was used now, so it is dropped last
+                        os.utime(self.path)
                     return statement(db)
             except sqlite3.DatabaseError as error:
                 if getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
@@ -164,18 +165,15 @@ def _checksum(stamp: str, value: bytes) -> str:
     return f"{stamp} {zlib.crc32(value)}"
 
 
-def cached_arrays(name: str, made_from: object, build: Callable[[], Arrays]) -> Arrays:
-    """``build()``, computed once for each ``name`` and JSON-like ``made_from``."""
-    stamp = digest(made_from, code_version(build))
-    kept = Cache(name, stamp)
+def cached_arrays(name: str, place: object, made_from: object, build: Callable[[], Arrays]) -> Arrays:
+    """``build()``, computed once for a ``made_from``. It replaces what that ``place`` held. Both are JSON-like."""
+    kept, stamp = Cache(name, place), digest(made_from, code_version(build))
     if stored := kept.get({name: stamp}):
         return dict(np.load(io.BytesIO(stored[name]), allow_pickle=False))
     arrays, buffer = build(), io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
+    kept.drop([name])  # which frees its pages for the new value
     kept.put([(name, stamp, buffer.getvalue())])
-    with suppress(OSError):  # another run may be clearing up too
-        for path in sorted(cache_folder().glob(f"{name}-*.sqlite"), key=os.path.getmtime)[:-_ARRAYS_KEPT]:
-            path.unlink()
     return arrays
 
 

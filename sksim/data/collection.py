@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
+from . import copies
 from .cache import Cache, code_version, digest
 from .errors import InputError, positive
 from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
 from .files import File, existing_path, find_files
-from .images import Size, UnreadableError, read_image
+from .images import Size, UnreadableError
 from .pictures import SMALL, samples, summary_html
 from .video import open_video
 
@@ -86,6 +87,11 @@ class Collection:
         """Changes when a picture is added, removed, renamed or rewritten."""
         return digest(self._contents.pictures)
 
+    @property
+    def place(self) -> str:
+        """Stays the same when its files change, so that a new index replaces the old one in the cache."""
+        return digest(list(map(str, self.folders)), self.every)
+
     def __len__(self) -> int:
         return len(self.names)
 
@@ -110,10 +116,10 @@ class Collection:
             self._positions[picture] if isinstance(picture, str) else picture
         ]
         if time is None:
-            return read_image(file.path, at_least=at_least)
+            return copies.photo(file, at_least)
         with open_video(file.path) as video:
-            if found := video.frame_at(time, at_least):
-                return found[1]
+            if found := copies.keyframe(file, video, time, at_least):
+                return found.picture
         raise UnreadableError(file.path, f"it no longer has a frame at {time:g} s")
 
     def describe(

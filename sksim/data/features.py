@@ -1,23 +1,27 @@
 """Streaming files through a feature function, in parallel, with one cache entry a file."""
 
 import json
+import math
 import os
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import copies, housekeeping
 from .bars import without_bars
 from .cache import Cache
 from .errors import InputError
 from .files import File
-from .images import Size, UnreadableError, read_image
+from .images import Size, UnreadableError
 from .jobs import run_jobs
-from .video import open_video
+from .video import ROUNDING, open_video
 
 FeatureFunction = Callable[[Iterator[np.ndarray]], Iterable[np.ndarray]]
 
-_JOB_FILES = 32
+_JOB_PICTURES = 32
+_LATE = 0.25  # seconds; a frame that comes so much after the one that was due stands in for lost ones
 _LIVE_SECONDS = 6  # the longest clip that a camera stores with a photo
 
 
@@ -49,6 +53,13 @@ class Outcome(NamedTuple):
         return cls(times, [values] if len(sizes) == 1 else np.split(values, np.cumsum(sizes))[:-1], problem)
 
 
+class _Piece(NamedTuple):
+    """A photo, or a stretch of a video in which at most `_JOB_PICTURES` keyframes are due."""
+
+    file: File
+    number: int = 0
+
+
 def describe_files(
     files: list[File], recipe: Recipe, cache: Cache | None, label: str, client: Any
 ) -> list[Outcome]:
@@ -59,20 +70,55 @@ def describe_files(
         for file in files
         if (key := _key(file)) in stored
     }
-    photos = [file for file in files if file not in outcomes and not file.is_video]
-    jobs = [[file] for file in files if file not in outcomes and file.is_video]
-    jobs += [photos[start : start + _JOB_FILES] for start in range(0, len(photos), _JOB_FILES)]
+    jobs = _jobs([file for file in files if file not in outcomes], recipe.every, client)
+    n_pieces = Counter(piece.file for job in jobs for piece in job)
+    done: dict[File, dict[int, Outcome]] = defaultdict(dict)
     for job, results in run_jobs(_describe, recipe, jobs, label=label, client=client):
-        for file, outcome in zip(job, results, strict=True):
+        for (file, number), outcome in zip(job, results, strict=True):
             if client and not outcome.lasting and os.access(file.path, os.R_OK):
                 raise InputError(
                     f"A worker cannot read {file.path} ({outcome.problem}). "
                     "Every worker must see the collection under the same path as this machine."
                 )
-            outcomes[file] = outcome
+            done[file][number] = outcome
+        finished = [file for file, _ in job if len(done[file]) == n_pieces[file]]
+        outcomes |= {file: _joined(done.pop(file)) for file in finished}
         if cache:
-            remember(job, results, recipe, cache)
+            remember(finished, [outcomes[file] for file in finished], recipe, cache)
+    if jobs:
+        housekeeping.trim()
     return [outcomes[file] for file in files]
+
+
+def _jobs(files: list[File], every: float, client: Any) -> list[list[_Piece]]:
+    """A long video is several jobs, so that it uses all cores and shows progress."""
+    videos = [file for file in files if file.is_video]
+    lengths = run_jobs(_seconds_of, None, videos, label="Opening videos", client=client)
+    jobs = [
+        [_Piece(file, number)]
+        for file, seconds in sorted(lengths)
+        for number in range(int((seconds + ROUNDING) / every) // _JOB_PICTURES + 1)
+    ]
+    photos = [_Piece(file) for file in files if not file.is_video]
+    return jobs + [photos[start : start + _JOB_PICTURES] for start in range(0, len(photos), _JOB_PICTURES)]
+
+
+def _seconds_of(_: None, file: File) -> float:
+    try:
+        with open_video(file.path) as video:
+            return video.seconds
+    except (UnreadableError, OSError, MemoryError):
+        return 0  # its one job will tell why
+
+
+def _joined(by_number: dict[int, Outcome]) -> Outcome:
+    pieces = [by_number[number] for number in sorted(by_number)]
+    return Outcome(
+        times=[time for piece in pieces for time in piece.times],
+        features=[feature for piece in pieces for feature in piece.features],
+        problem=max(piece.problem for piece in pieces),
+        lasting=all(piece.lasting for piece in pieces),
+    )
 
 
 def remember(files: list[File], outcomes: list[Outcome], recipe: Recipe, cache: Cache) -> None:
@@ -91,45 +137,43 @@ def _stamp(file: File, recipe: Recipe) -> str:
     return f"{file.stamp} {recipe.every}" if file.is_video else file.stamp
 
 
-def _describe(recipe: Recipe, files: list[File]) -> list[Outcome]:
-    times: list[list[float | None]] = [[] for _ in files]
-    failed: dict[int, Outcome] = {}
-    remarks = [""] * len(files)
+def _describe(recipe: Recipe, pieces: list[_Piece]) -> list[Outcome]:
+    outcomes = [Outcome([], []) for _ in pieces]
 
     def pictures() -> Iterator[np.ndarray]:
-        for i, file in enumerate(files):
+        for i, piece in enumerate(pieces):
             try:
-                for time, picture in _pictures(file, recipe):
-                    times[i].append(time)
+                for time, picture in _pictures(piece, recipe):
+                    outcomes[i].times.append(time)
                     yield picture if recipe.keep_bars else without_bars(picture)
-            except _CutShort:
-                remarks[i] = f"cut short or damaged; keyframes that decode and are kept: {len(times[i])}"
             except UnreadableError as error:
-                failed[i] = Outcome([], [], error.reason)
+                outcomes[i] = outcomes[i]._replace(problem=error.reason)
             except (OSError, MemoryError) as error:
-                failed[i] = Outcome(
-                    [], [], getattr(error, "strerror", None) or "out of memory", lasting=False
-                )
+                reason = getattr(error, "strerror", None) or "out of memory"
+                outcomes[i] = outcomes[i]._replace(problem=reason, lasting=False)
 
     features = iter([np.asarray(feature, recipe.dtype).ravel() for feature in recipe.function(pictures())])
-    outcomes = [
-        Outcome(moments, [next(features) for _ in moments], remark)
-        for moments, remark in zip(times, remarks, strict=True)
-    ]
-    return [failed.get(i, outcome) for i, outcome in enumerate(outcomes)]
+    return [outcome._replace(features=[next(features) for _ in outcome.times]) for outcome in outcomes]
 
 
-class _CutShort(Exception):
-    """Raised after the last keyframe of a video that has lost some."""
-
-
-def _pictures(file: File, recipe: Recipe) -> Iterator[tuple[float | None, np.ndarray]]:
+def _pictures(piece: _Piece, recipe: Recipe) -> Iterator[tuple[float | None, np.ndarray]]:
+    """A photo, or the first frame at or after each multiple of ``every``. A video's damage is raised last."""
+    file = piece.file
     if not file.is_video:
-        yield None, read_image(file.path, at_least=recipe.at_least)
+        yield None, copies.photo(file, recipe.at_least)
         return
     with open_video(file.path) as video:
         if file.has_still and video.seconds <= _LIVE_SECONDS:
             raise UnreadableError(file.path, "passed over as the clip of a Live Photo")
-        yield from video.keyframes(recipe.every, recipe.at_least)
-        if not video.is_whole:
-            raise _CutShort
+        slot, is_whole = piece.number * _JOB_PICTURES, video.is_whole
+        end = slot + _JOB_PICTURES
+        while slot < end and (due := video.due_from(slot * recipe.every)) < math.inf:
+            found = copies.keyframe(file, video, due, recipe.at_least)
+            is_whole &= (found.seconds if found else video.seconds) <= due + _LATE
+            if found is None:
+                break
+            slot = max(int((found.seconds + ROUNDING) / recipe.every), slot) + 1
+            if slot <= end:  # else it is the first frame of a later piece
+                yield found
+        if not is_whole:
+            raise UnreadableError(file.path, "cut short or damaged; the keyframes that decode are kept")

@@ -44,6 +44,10 @@ class File(NamedTuple):
     has_still: bool = False  # a video that is named like a photo beside it, as a Live Photo's clip is
 
     @property
+    def size(self) -> int:
+        return int(self.stamp.split()[0])
+
+    @property
     def is_video(self) -> bool:
         return _suffix(self.path) in video.SUFFIXES
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, dropwhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,19 +19,20 @@ _EXTENSIONS = "mp4 m4v mov mkv webm avi mpg mpeg wmv 3gp ts mts m2ts ogv"
 SUFFIXES = frozenset(f".{extension}" for extension in _EXTENSIONS.split())
 # Real containers only: a playlist under a video's name must not make FFmpeg open other files or hosts.
 _OPTIONS = {"format_whitelist": "mov,matroska,avi,mpeg,mpegvideo,mpegts,asf,ogg"}
-_ROUNDING = 1e-3  # seconds
-_LATE = 0.25  # seconds; a frame that comes so much after the one that was due stands in for lost ones
+ROUNDING = 1e-3  # seconds
 _FAR = 100  # packets, beyond which seeking is quicker than reading on
 _UNTAGGED = 2
 
 Frame = tuple[float, Any]  # seconds from the first frame, and PyAV's frame
 
 
-class Video:
-    """An open video. It decodes only from the key frame before each moment that is asked for.
+class Keyframe(NamedTuple):
+    seconds: float
+    picture: np.ndarray  # uint8 RGB
 
-    ``is_whole`` is False for a file that is cut short, and becomes so when a frame that is asked for is lost.
-    """
+
+class Video:
+    """An open video. It decodes only from the key frame before each moment that is asked for."""
 
     def __init__(self, path: str | Path, container: Any) -> None:
         if not container.streams.video:
@@ -56,19 +57,16 @@ class Video:
         """The time of the last frame."""
         return float(self._times[-1])
 
-    def keyframes(self, every: float, at_least: Size | None = None) -> Iterator[tuple[float, np.ndarray]]:
-        """Yield (seconds, uint8 RGB image): the first frame at or after each multiple of ``every``."""
-        due = 0.0
-        while found := self.frame_at(due, at_least):
-            yield found
-            due = (math.floor((found[0] + _ROUNDING) / every) + 1) * every
+    def due_from(self, seconds: float) -> float:
+        """The time of the first frame that the file lists at or after this one, or infinity."""
+        place = self._times.searchsorted(seconds - ROUNDING)
+        return float(self._times[place]) if place < len(self._times) else math.inf
 
-    def frame_at(self, seconds: float, at_least: Size | None = None) -> tuple[float, np.ndarray] | None:
-        """The first frame that decodes at or after this time, with its own time."""
-        place = self._times.searchsorted(seconds - _ROUNDING)
-        if place == len(self._times):
+    def frame_at(self, seconds: float, at_least: Size | None = None) -> Keyframe | None:
+        """The first frame that decodes at or after this time."""
+        if (due := self.due_from(seconds)) == math.inf:
             return None
-        due = self._times[place]
+        place = self._times.searchsorted(due)
         key = self._keys.searchsorted(self._by_time[place], "right") - 1
         if key and self._seconds[self._keys[key]] > due:  # it is shown before the key frame that it follows
             key -= 1
@@ -79,12 +77,10 @@ class Video:
             self._last_time, frame = next((each for each in self._frames if each[0] >= due), (math.inf, None))
             if self._last_time == due:
                 break
-        if min(self._last_time, self.seconds) > due + _LATE:
-            self.is_whole = False
         if frame is None:
             return None
         aspect = float(self._track.sample_aspect_ratio or 1)
-        return round(self._last_time, 3), _as_shown(frame, aspect, at_least)
+        return Keyframe(round(self._last_time, 3), _as_shown(frame, aspect, at_least))
 
     def _decoded(self, start: int) -> Iterator[Frame]:
         """The frames from this packet on. A packet that does not decode is passed over."""
@@ -173,8 +169,8 @@ def _as_shown(frame: Any, pixel_aspect: float, at_least: Size | None) -> np.ndar
     width, height, scale = frame.width * pixel_aspect, frame.height, 1.0
     if at_least:
         least_width, least_height = at_least[::-1] if is_turned else at_least
-        scale = min(1.0, 2 * max(least_width / width, least_height / height))
-    picture = _in_srgb(frame, math.ceil(width * scale), math.ceil(height * scale))
+        scale = min(1.0, max(least_width / width, least_height / height))
+    picture = _in_srgb(frame, math.ceil(width * scale - 1e-6), math.ceil(height * scale - 1e-6))
     if is_turned:
         picture, matrix = picture.swapaxes(0, 1), matrix[::-1]
     across, down = (-1 if factor < 0 else 1 for factor in matrix.diagonal())

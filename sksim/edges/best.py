@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, partial, reduce
+from typing import Any
 
 import numpy as np
 
@@ -46,6 +47,7 @@ def best(
     hubs: bool = True,
     diffusion: bool = True,
     align: bool = True,
+    client: Any = None,
 ) -> Scorer:
     """Match soft orientation histograms, then re-rank by diffusion and alignment. Each option is a step.
 
@@ -69,13 +71,16 @@ def best(
         Re-rank over the graph of photos that are alike in shape, colour and texture, from 300 photos up.
     align
         Put first the ten photos whose edges align best with the sketch, where it was drawn on its page.
+    client
+        A Dask client, to describe the photos on its workers.
     """
-    matcher = ShapeMatcher(photos, strength=strength, foreground=foreground, windows=windows, whiten=whiten)
+    matcher = ShapeMatcher(
+        photos, strength=strength, foreground=foreground, windows=windows, whiten=whiten, client=client
+    )
     graph = None
     if diffusion and len(photos) >= _FEWEST_TO_DIFFUSE:
-        graph = neighbour_graph(
-            lambda: similarity_views(matcher.features()), (strength, foreground, photos.fingerprint)
-        )
+        place = (photos.place, strength, foreground)
+        graph = neighbour_graph(lambda: similarity_views(matcher.features()), place, photos.fingerprint)
     matcher.features.cache_clear()
 
     def score(sketches: Sequence[np.ndarray]) -> np.ndarray:
@@ -99,17 +104,20 @@ class ShapeMatcher:
         foreground: bool = True,
         windows: bool = True,
         whiten: bool = True,
+        client: Any = None,
     ) -> None:
-        self.features = cache(partial(describe_photos, photos, strength=strength, foreground=foreground))
-        options = (strength, foreground, windows, whiten)
+        self.features = cache(
+            partial(describe_photos, photos, strength=strength, foreground=foreground, client=client)
+        )
+        place = (photos.place, strength, foreground, windows, whiten)
 
         def build() -> Arrays:
             return _index(self.features(), windows, whiten) | {"fingerprint": np.array(photos.fingerprint)}
 
         # The list of files names the index, as the fingerprint would cost a new collection a second decoding.
-        stored = cached_arrays("shape index", (options, photos.files, photos.every), build)
+        stored = cached_arrays("shape index", place, photos.files, build)
         if stored["fingerprint"] != photos.fingerprint:  # a file was out of reach then, or is now
-            stored = cached_arrays("shape index", (options, photos.fingerprint), build)
+            stored = cached_arrays("shape index", (place, "partly read"), photos.fingerprint, build)
         self._strength, self._project = strength, Projection(stored["mean"], stored["matrix"])
         self._windows, self._crowding = stored["windows"].astype(np.float32), stored["crowding"]
         self._layouts = stored["layouts"]

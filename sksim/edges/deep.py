@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +29,7 @@ def deep(
     size: int | None = None,
     embeddings: ArrayLike | None = None,
     align: bool = True,
+    client: Any = None,
 ) -> Scorer:
     """Add the model's similarity of sketch and photo to `best`'s, and diffuse over the photos' embeddings.
 
@@ -40,17 +42,20 @@ def deep(
         The side in pixels at which the model sees each picture, in place of its processor's own.
     embeddings : (photos, length)
         Your own, in the order of ``photos.names``. They link the photos, and no model is used.
-    align
+    align, client
         As in `best`.
     """
     reader = None
     if embeddings is None:
-        rows, checkpoint = photo_embeddings(photos, model=model, size=size), find_checkpoint(model)
+        rows = photo_embeddings(photos, model=model, size=size, client=client)
+        checkpoint = find_checkpoint(model)
         reader = _sketch_reader(rows, checkpoint, size) if reads_text(checkpoint) else None
     else:
         rows = _checked(embeddings, len(photos))
-    graph = neighbour_graph(lambda: [whitening(rows, _AXES, _SHRINKAGE)(rows)], digest(rows))
-    matcher = ShapeMatcher(photos)
+    graph = neighbour_graph(
+        lambda: [whitening(rows, _AXES, _SHRINKAGE)(rows)], (photos.place, rows.shape[1]), digest(rows)
+    )
+    matcher = ShapeMatcher(photos, client=client)
     matcher.features.cache_clear()
 
     def score(sketches: Sequence[np.ndarray]) -> np.ndarray:

@@ -4,30 +4,27 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
-from ..data.cache import Arrays, cached_arrays, code_version
-from ..data.jobs import run_jobs
+from ..data.cache import cached_arrays, code_version
+from .neighbours import Views, nearest_photos
 
-NEIGHBOURS = 50  # for each photo; √(N / 2) in a collection of N < 5,000
 ONE_WAY = 0.02  # what a link weighs if only one of the two photos has the other among its nearest
 LEAST_SIMILARITY = 0.1
 STEPS = 14
 TEMPERATURE = 0.17  # in standard deviations of a sketch's scores
 GAIN = 0.15  # for each standard deviation
 
-Views = list[np.ndarray]  # unit rows, one a photo: the photos as they are, then any other view of them
-
-_BATCH = 256
 _FURTHEST = 80  # standard deviations: beyond this, the heat could overflow
 
 
-def neighbour_graph(views: Callable[[], Views], made_from: object) -> sparse.csr_array:
+def neighbour_graph(views: Callable[[], Views], place: object, made_from: object) -> sparse.csr_array:
     """The links A between each photo and its nearest, normalised by their sums D as S = D^-½ A D^-½.
 
-    ``views`` is called only if the cache has no graph for the JSON-like ``made_from``.
+    ``views`` is called only if the cache has no graph; see `cached_arrays`.
     """
-    found = cached_arrays("neighbours", (made_from, code_version(views)), lambda: _nearest(views()))
+    found = cached_arrays(
+        "neighbours", place, (made_from, code_version(views)), lambda: nearest_photos(views())
+    )
     nearest, similarity = found["nearest"], found["similarity"]
     photos, k = nearest.shape
     weights = np.maximum(similarity.astype(float) - LEAST_SIMILARITY, 0) / np.sqrt(np.arange(1, k + 1))
@@ -52,24 +49,3 @@ def diffuse(graph: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
     for _ in range(STEPS):
         heat = sources + gain * (graph @ heat)
     return mean + deviation * TEMPERATURE * np.log(heat.T)
-
-
-def _nearest(views: Views) -> Arrays:
-    starts = range(0, len(views[0]), _BATCH)
-    with threadpool_limits(1, "blas"):  # the jobs use every core already
-        found = dict(run_jobs(_nearest_to_batch, views, starts, label="Linking similar photos"))
-    nearest, similarity = map(np.vstack, zip(*(found[start] for start in starts), strict=True))
-    return {"nearest": nearest.astype(np.int32), "similarity": similarity}
-
-
-def _nearest_to_batch(views: Views, start: int) -> tuple[np.ndarray, np.ndarray]:
-    photos = views[0]
-    k = min(NEIGHBOURS, int((len(photos) / 2) ** 0.5))
-    similarity = photos[start : start + _BATCH] @ photos.T
-    for view in views[1:]:
-        np.maximum(similarity, view[start : start + _BATCH] @ photos.T, out=similarity)
-    np.fill_diagonal(similarity[:, start:], -np.inf)
-    nearest = np.argpartition(similarity, -max(k, 1), axis=1)[:, len(photos) - k :]
-    order = np.argsort(-np.take_along_axis(similarity, nearest, axis=1), axis=1)
-    nearest = np.take_along_axis(nearest, order, axis=1)
-    return nearest, np.take_along_axis(similarity, nearest, axis=1)

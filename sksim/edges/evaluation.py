@@ -1,6 +1,7 @@
 """How well one method ranks a benchmark's photos for its sketches."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..stats import summarize
 from . import measures
 from .methods import build_index
 from .precomputed import Precomputed, is_precomputed
-from .sketch import read_sketch
+from .sketch import read_queries
 
 CUTOFFS = (1, 5, 10, 20, 100)
 RECALLS = np.arange(21) / 20
@@ -130,8 +131,8 @@ def rank_photos(bench: Benchmark, method: Any, seed: int, options: dict[str, Any
         batches, parameters = arrays.scores(size), arrays.parameters()
     else:
         index = build_index(bench.photos, method, **options)
-        groups = (bench.queries[start : start + size] for start in range(0, len(bench.queries), size))
-        batches = (index.score([read_sketch(query.file.path) for query in group]) for group in groups)
+        sketches = read_queries(bench)
+        batches = (index.score(list(islice(sketches, size))) for _ in range(0, len(bench.queries), size))
         parameters = index.parameters
     return Ranked(measures.rankings(_rows(bench, batches), seed), parameters | {"seed": seed})
 

@@ -1,7 +1,6 @@
 """One interface to every way of ranking photos for a sketch."""
 
 import inspect
-import runpy
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 from ..data.cache import digest
 from ..data.collection import Collection
 from ..data.errors import InputError, look_up, unknown
+from ..data.own_code import load_object
 from .pretrained import find_checkpoint, require_extra
 
 Scorer = Callable[[Sequence[np.ndarray]], np.ndarray]
@@ -33,7 +33,7 @@ class Index(NamedTuple):
     fingerprint: str
 
 
-def build_index(photos: Collection, method: Any = "best", **options: Any) -> Index:
+def build_index(photos: Collection, method: Any = "best", *, client: Any = None, **options: Any) -> Index:
     """Make a collection ready for search. The indexes of named methods are kept for the next call.
 
     Parameters
@@ -45,6 +45,8 @@ def build_index(photos: Collection, method: Any = "best", **options: Any) -> Ind
         - Your own descriptor, compared by cosine: a function from a uint8 (240, 320, 3) picture to a vector,
           a scikit-learn transformer of (n, 240, 320, 3) arrays, or "file.py:name" for either.
         - An `Index` built earlier, which saves describing the photos again with your own descriptor.
+    client
+        A Dask client, on whose workers "best" and "deep" describe the photos.
     **options
         The named method's own.
 
@@ -58,7 +60,7 @@ def build_index(photos: Collection, method: Any = "best", **options: Any) -> Ind
     if not isinstance(photos, Collection):
         raise InputError(f"photos must be what open_collection gives, not {type(photos).__name__}.")
     if isinstance(method, str) and ".py:" not in method:
-        return _named(photos, method, options)
+        return _named(photos, method, options, client)
     if options:
         raise InputError(f"Only a named method takes options, such as {next(iter(options))!r}.")
     if isinstance(method, Index):
@@ -67,7 +69,7 @@ def build_index(photos: Collection, method: Any = "best", **options: Any) -> Ind
         return method
     from .baselines import own_descriptor
 
-    descriptor = _from_file(method) if isinstance(method, str) else method
+    descriptor = load_object(method) if isinstance(method, str) else method
     name = getattr(descriptor, "__name__", type(descriptor).__name__)
     return Index(own_descriptor(photos, descriptor), {"method": name}, photos.fingerprint)
 
@@ -79,12 +81,11 @@ def usable_method(name: str) -> str:
     return name
 
 
-def _named(photos: Collection, method: str, options: dict[str, Any]) -> Index:
+def _named(photos: Collection, method: str, options: dict[str, Any], client: Any) -> Index:
     name = look_up("method", method, _NAMES)
     build = getattr(import_module(f"{__package__}.{METHODS[name]}"), name)
-    defaults = {
-        key: each.default for key, each in inspect.signature(build).parameters.items() if key != "photos"
-    }
+    accepted = inspect.signature(build).parameters
+    defaults = {key: each.default for key, each in accepted.items() if key not in ("photos", "client")}
     for option in options.keys() - defaults.keys():
         raise (
             unknown(f"option of {name}", option, defaults)
@@ -100,7 +101,8 @@ def _named(photos: Collection, method: str, options: dict[str, Any]) -> Index:
         parameters |= {"revision": checkpoint.revision, "precision": checkpoint.precision}
     kept, key = _built.setdefault(photos, {}), digest(parameters)
     if key not in kept:
-        kept[key] = Index(build(photos, **options), parameters, photos.fingerprint)
+        where = {"client": client} if "client" in accepted else {}
+        kept[key] = Index(build(photos, **options, **where), parameters, photos.fingerprint)
     kept[key] = kept.pop(key)  # the last used goes last
     if len(kept) > _KEPT:
         del kept[next(iter(kept))]
@@ -118,13 +120,3 @@ def _plain(value: Any) -> Any:
             f"An option must be a number, a name or an array of numbers, not {type(value).__name__}."
         )
     return digest(array)
-
-
-def _from_file(reference: str) -> Any:
-    file, _, name = reference.rpartition(":")
-    if not (path := Path(file).expanduser()).is_file():
-        raise InputError(f"There is no file '{file}'.")
-    defined = runpy.run_path(str(path))
-    if name not in defined:
-        raise unknown(f"name in {file}", name, [key for key in defined if not key.startswith("_")])
-    return defined[name]

@@ -1,12 +1,13 @@
 """All that `best` keeps of a photo: its shapes, its layout, and the looks by which it is linked to others."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ..data.collection import Collection
 from . import layout, pixels, shape
-from .diffusion import Views
+from .neighbours import Views
 from .vectors import unit, whitening
 
 _COLOURS, _PATTERNS, _STRIPS = pixels.LIGHTS * pixels.HUES**2, 256, 6
@@ -36,11 +37,13 @@ _STRIP_WIDTH = pixels.HALF // _STRIPS
 _STRIP_MEANS = np.repeat(np.eye(_STRIPS, dtype=np.float32), _STRIP_WIDTH, axis=1) / _STRIP_WIDTH
 
 
-def describe_photos(photos: Collection, *, strength: bool, foreground: bool) -> np.ndarray:
+def describe_photos(
+    photos: Collection, *, strength: bool, foreground: bool, client: Any = None
+) -> np.ndarray:
     """A record of `FEATURES` for each photo, cached."""
     describe = partial(map, partial(describe_photo, strength=strength, foreground=foreground))
     key = ("shapes", strength, foreground)
-    rows = photos.describe(describe, key=key, at_least=(pixels.SIDE,) * 2, dtype=np.uint8)
+    rows = photos.describe(describe, key=key, at_least=(pixels.SIDE,) * 2, dtype=np.uint8, client=client)
     return np.concatenate(rows).view(FEATURES)
 
 

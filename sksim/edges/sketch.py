@@ -1,6 +1,8 @@
 """Line sketches, brought to one form: dark ink on a white page, and nothing else."""
 
+import io
 import math
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +10,7 @@ from PIL import Image
 from scipy import ndimage
 
 from ..data.benchmark import Benchmark
+from ..data.cache import Cache, code_version
 from ..data.errors import InputError
 from ..data.images import read_image
 from .marks import drawing_of
@@ -82,9 +85,18 @@ def _is_light_on_dark(image: np.ndarray) -> bool:
     return bool(is_flat and paper - grey.min() < grey.max() - paper)
 
 
-def read_queries(bench: Benchmark) -> list[np.ndarray]:
-    """Each of a benchmark's sketches, as `read_sketch` gives it."""
-    return [read_sketch(query.file.path) for query in bench.queries]
+def read_queries(bench: Benchmark) -> Iterator[np.ndarray]:
+    """Each of a benchmark's sketches, as `read_sketch` gives it. Each is cleaned once, and then cached."""
+    kept = Cache("sketches", code_version(read_sketch))
+    for file in (query.file for query in bench.queries):
+        key = ascii(file.path)
+        if stored := kept.get({key: file.stamp}).get(key):
+            yield np.asarray(Image.open(io.BytesIO(stored)))
+        else:
+            sketch, buffer = read_sketch(file.path), io.BytesIO()
+            Image.fromarray(sketch).save(buffer, "PNG", compress_level=1)
+            kept.put([(key, file.stamp, buffer.getvalue())])
+            yield sketch
 
 
 def _from_array(array: np.ndarray) -> np.ndarray:

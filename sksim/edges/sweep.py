@@ -16,7 +16,7 @@ from .eoh import MASKS, SIGMA, THRESHOLDS, check_setting, edge_pixels, histogram
 from .evaluation import mean_of, query_record
 from .measures import average_precision, precision_at, rankings, ranks_of
 from .paper import BINS, BLOCKS
-from .sketch import read_sketch
+from .sketch import read_queries
 from .split import Halves, split_in_halves
 from .vectors import unit
 
@@ -80,7 +80,7 @@ def sweep_eoh(
     for setting in settings:
         check_setting(*setting)
     seed = whole_number("seed", seed, least=0)
-    sketches = [edge_pixels(read_sketch(query.file.path)) for query in bench.queries]
+    sketches = [edge_pixels(sketch) for sketch in read_queries(bench)]
     halves = split_in_halves(bench, seed=seed)
     shared = _Shared(bench, photo_edges(bench.photos, client), sketches, halves, seed)
     with threadpool_limits(1, "blas"):  # the jobs use every core already

@@ -136,7 +136,8 @@ def _check_input(plan: Plan, studies: list[Study], out: Path) -> None:
             read_rows(study.people)
     for study in {repr(study.pick(*DATA)): study for study in studies if "sketches" in study}.values():
         if study.benchmark:
-            read_queries(study.bench)
+            for _ in read_queries(study.bench):
+                pass
     if client := Study({"scheduler": plan.options.get("scheduler")}).client:
         client.close()
 

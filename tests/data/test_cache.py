@@ -1,12 +1,16 @@
+import os
 import shutil
+import time
 from functools import partial
 from importlib import metadata
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from sksim.cli import main
 from sksim.color.extraction import cluster_images
-from sksim.data import cache
+from sksim.data import cache, housekeeping
 
 
 @pytest.fixture
@@ -66,15 +70,37 @@ def test_the_code_version_follows_the_libraries(library, tmp_path, monkeypatch):
     assert cache.code_version(cluster_images) != before
 
 
-def test_arrays_are_built_once_and_only_the_latest_are_kept(empty_cache):
+def test_arrays_are_built_once_and_replace_those_of_their_place(empty_cache):
     built = []
 
     def numbered(n):
-        return cache.cached_arrays("test", n, lambda: built.append(n) or {"n": np.array(n)})["n"]
+        return cache.cached_arrays("test", "here", n, lambda: built.append(n) or {"n": np.full(10**5, n)})[
+            "n"
+        ][0]
 
-    assert [numbered(n) for n in [*range(40), 39]] == [*range(40), 39]
-    assert built == list(range(40))
-    assert len(list(empty_cache.iterdir())) == 32
+    assert [numbered(n) for n in [*range(10), 9]] == [*range(10), 9]
+    assert built == list(range(10))
+    assert sum(path.stat().st_size for path in empty_cache.iterdir()) < 1.1 * 8 * 10**5
+
+
+def test_the_cache_drops_the_least_recently_used_and_only_its_own(empty_cache, monkeypatch):
+    caches = {days: cache.Cache("aged", days) for days in (200, 3, 2, 1)}
+    for days, kept in caches.items():
+        kept.put([("key", "", bytes(10**6))])
+        os.utime(kept.path, (time.time() - days * 86_400,) * 2)
+    (mine := empty_cache / "my-notes.sqlite").write_bytes(bytes(10**7))
+
+    def left():
+        housekeeping.trim()
+        return [days for days, kept in caches.items() if kept.path.exists()]
+
+    assert left() == [3, 2, 1]
+    assert caches[3].get({"key": ""})
+    monkeypatch.setenv("SKSIM_CACHE_GB", "0.0025")
+    assert left() == [3, 1]
+    assert "2.0 MB  aged" in CliRunner().invoke(main, ["cache"]).output
+    assert "0.0 MB  in all" in CliRunner().invoke(main, ["cache", "--clear"]).output
+    assert list(empty_cache.iterdir()) == [mine]
 
 
 def test_a_costly_step_meets_each_input_once_whatever_is_edited(empty_cache, package):

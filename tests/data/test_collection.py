@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import sksim
-from sksim.data import features
+from sksim.data import copies
 
 
 def write(path, grey=100, size=(8, 6)):
@@ -27,9 +27,9 @@ def greys(folder, setting=1):
 @pytest.fixture
 def decoded(monkeypatch, empty_cache):
     """The names of the files that are decoded."""
-    names, read_image = [], features.read_image
+    names, read_image = [], copies.read_image
     monkeypatch.setattr(
-        features,
+        copies,
         "read_image",
         lambda path, **options: names.append(os.path.basename(path)) or read_image(path, **options),
     )
@@ -117,7 +117,7 @@ def test_no_change_leaves_a_stale_result(tmp_path):
 
 def test_a_problem_of_the_moment_is_not_remembered(tmp_path, monkeypatch):
     write(tmp_path / "a.bmp"), write(tmp_path / "b.bmp")
-    read_image = features.read_image
+    read_image = copies.read_image
 
     def flaky(path, **options):
         if path.endswith("a.bmp"):
@@ -125,7 +125,7 @@ def test_a_problem_of_the_moment_is_not_remembered(tmp_path, monkeypatch):
         return read_image(path, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(features, "read_image", flaky)
+        patch.setattr(copies, "read_image", flaky)
         assert list(greys(tmp_path)) == ["b.bmp"]
     assert list(greys(tmp_path)) == ["a.bmp", "b.bmp"]
 
@@ -227,3 +227,19 @@ def test_subfolders_are_found_on_a_drive_without_inode_numbers(tmp_path, monkeyp
 
     monkeypatch.setattr(os, "stat", without_inode)
     assert sksim.open_collection(tmp_path).names == ["a.bmp", "x/b.bmp", "y/c.bmp"]
+
+
+def test_a_large_photo_is_decoded_once_and_no_result_depends_on_that(tmp_path, empty_cache, decoded):
+    Image.fromarray(np.random.default_rng(0).integers(0, 256, (900, 1200, 3), np.uint8)).save(
+        tmp_path / "a.jpg"
+    )
+    photos = sksim.open_collection(tmp_path)
+    first = sksim.extract_signatures(photos)
+    sksim.extract_signatures(photos, merge_distance=30)
+    sksim.search_edges(photos, np.eye(30))
+    assert photos.read(0, at_least=(320, 240)).shape == (448, 597, 3)
+    assert len(decoded) == 1
+    assert photos.read(0).shape == (900, 1200, 3)
+    for path in empty_cache.glob("signatures*"):
+        path.unlink()
+    assert sksim.extract_signatures(photos).fingerprint == first.fingerprint

@@ -9,15 +9,20 @@ from PIL import Image
 
 import sksim
 from sksim.data import video
-from sksim.data.images import UnreadableError
 
 RATE = 10
 QUARTERS = np.array([[(200, 40, 40), (40, 180, 60)], [(40, 60, 200), (128, 128, 128)]], np.uint8)
 
 
 def keyframes(path, every):
-    with video.open_video(path) as opened:
-        return list(opened.keyframes(every))
+    """(seconds, picture) as an extractor that asks for whole frames gets them."""
+    videos, pictures = sksim.open_collection(path, every=every), []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SKSIM_THREADS", "1")
+        videos.describe(
+            lambda images: [pictures.append(each) or [] for each in images], key=None, keep_bars=True
+        )
+    return list(zip(videos.times.tolist(), pictures, strict=True))
 
 
 def write(path, frames, codec="libx264", rotation=(0,), aspect=1, first=0, options=None, muxer=None, **tags):
@@ -277,6 +282,28 @@ def test_a_live_photo_counts_once_but_a_film_beside_its_poster_stays(tmp_path):
     assert "Live Photo" in library.skipped["IMG_1.MOV"]
 
 
+def test_a_video_is_decoded_once_whatever_is_extracted(tmp_path, empty_cache, monkeypatch):
+    path = write(tmp_path / "a.mp4", textured())
+    first = sksim.extract_signatures(sksim.open_collection(path, every=0.1))
+    assert first.times.tolist() == pytest.approx(np.arange(55) / RATE)
+    monkeypatch.setattr(video.Video, "frame_at", None)
+    sparser = sksim.open_collection(path, every=0.5)
+    assert np.array_equal(sksim.extract_signatures(sparser).points, first.take(range(0, 55, 5)).points)
+    assert len(sksim.search_edges(sparser, np.eye(30), method="hog")) == 11
+
+
+def test_a_pause_across_several_jobs_gives_its_next_frame_once(tmp_path):
+    with av.open(str(tmp_path / "a.mkv"), "w") as container:
+        stream = container.add_stream("libx264", rate=1, width=64, height=48)
+        for second, picture in zip([0, 1, 100, 101], counting(), strict=False):
+            frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
+            frame.pts = second
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    paused = sksim.open_collection(tmp_path)
+    assert (paused.times.tolist(), paused.skipped) == ([0, 1, 100, 101], {})
+
+
 def test_wide_pixels_are_stretched(tmp_path):
     [(_, shown)] = keyframes(write(tmp_path / "a.mp4", counting(3), aspect=2), every=1)
     assert shown.shape == (48, 128, 3)
@@ -304,7 +331,7 @@ def test_sound_alone_is_refused(tmp_path):
         frame = av.AudioFrame.from_ndarray(np.zeros((1, 800), np.int16), layout="mono")
         frame.rate = 8000
         container.mux(stream.encode(frame))
-    with pytest.raises(UnreadableError, match="no video track"):
+    with pytest.raises(sksim.InputError, match="no video track"):
         list(keyframes(tmp_path / "a.mkv", every=1))
 
 

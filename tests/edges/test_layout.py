@@ -70,7 +70,7 @@ def test_a_sketchs_scores_do_not_depend_on_the_others(many_photos, polygon, meth
 
 
 def test_the_steps_are_the_options_of_best():
-    assert list(STEPS) == list(best.__kwdefaults__)
+    assert [*STEPS, "client"] == list(best.__kwdefaults__)
 
 
 def test_a_model_sees_a_small_pale_drawing_large_black_and_unstretched(polygon):

@@ -113,7 +113,7 @@ def test_diffusion_lifts_the_lookalikes_of_a_match():
     rng = np.random.default_rng(0)
     group = np.repeat(np.arange(20), 15)
     rows = unit(np.eye(20)[group] + rng.normal(0, 0.05, (300, 20)))
-    graph = diffusion.neighbour_graph(lambda: [rows], "groups")
+    graph = diffusion.neighbour_graph(lambda: [rows], "groups", 0)
     assert (group[graph.nonzero()[0]] == group[graph.nonzero()[1]]).all()
     scores = rng.normal(0, 0.1, (1, 300))
     scores[0, :6] = 0.5
@@ -162,7 +162,7 @@ def test_an_index_is_kept_but_never_stale(folder_of, polygon, monkeypatch):
     assert build_index(photos, "BEST", crop=True) is index
     assert sksim.search_edges(photos, polygon(3), method=index).name[1] == "a.png"
     with monkeypatch.context() as patch:
-        patch.setattr("sksim.data.features.read_image", None)  # a second run decodes no photo
+        patch.setattr("sksim.data.copies.read_image", None)  # a second run decodes no photo
         assert sksim.search_edges(sksim.open_collection(photos.folders), polygon(3)).name[1] == "a.png"
     swapped = folder_of({"b": polygon(3, filled=True), "a": polygon(4, filled=True)})
     assert sksim.search_edges(swapped, polygon(3)).name[1] == "b.png"

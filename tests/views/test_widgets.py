@@ -383,8 +383,8 @@ def test_large_photos_have_thumbnails_ready_and_a_lost_file_breaks_nothing(tmp_p
     noise = np.random.default_rng(0).integers(256, size=(300, 400, 3), dtype=np.uint8)
     Image.fromarray(noise).save(tmp_path / "noise.png")
     photos = sksim.open_collection(tmp_path)
-    expected, previews = Previews(photos).small("noise.png"), Previews(photos).prepared()
+    expected = Previews(photos).small("noise.png")
     (tmp_path / "noise.png").unlink()
-    assert previews.small("noise.png") == previews.small("noise.png#crop=3") == expected
-    assert previews.large("noise.png") is None
+    assert Previews(photos).small("noise.png") == expected
+    assert Previews(photos).large("noise.png", (640, 480)) is None
     assert photos._repr_html_().count("<img") == 1

@@ -22,7 +22,9 @@ class _Shells(NamedTuple):
 
 def farthest_distances(signatures: Signatures, scale: tuple[float, ...], circles: np.ndarray) -> np.ndarray:
     """The distance for each of the (n, 5) circles, which are scaled already."""
-    shells = derived(signatures, ("shells", scale), lambda: _shells(signatures.points * np.float32(scale)))
+    shells = derived(
+        signatures, ("shells", scale), lambda: _shells(signatures.points * np.array(scale, np.float32))
+    )
     batches = np.split(circles, range(LANES, len(circles), LANES))
     return np.concatenate([_farthest(shells, np.ascontiguousarray(batch.T)) for batch in batches])
 

@@ -115,7 +115,7 @@ class Canvas(ResultsScreen):
         self._searcher, self._photos = searcher, photos
         self._ranker_menu = dict(RANKERS)
         self._method_menu: dict[str, Any] = {name: name for name in _METHODS}
-        super().__init__(previews.prepared(), top_k, **traits)
+        super().__init__(previews, top_k, **traits)
         self.on_msg(self._load_file)
 
     @property

@@ -11,10 +11,7 @@ from ...data.collection import Collection
 from ...data.errors import InputError
 from ...data.images import Size
 from ...data.pictures import SMALL, thumbnail
-from ...data.results import link_photos, photos_of
-
-_HEAVY = 100_000  # bytes: a dozen files of this size take too long to decode between two frames
-_MOST_KEPT = 50_000  # thumbnails in memory, at under 10 kB each
+from ...data.results import link_photos
 
 
 class Previews:
@@ -23,22 +20,7 @@ class Previews:
     def __init__(self, source: Collection | Signatures) -> None:
         self._source, self.names = source, source.names
         self.positions = {name: i for i, name in enumerate(source.names)}
-        self._ready: dict[str, np.ndarray] = {}
         self.small = lru_cache(maxsize=4096)(self._small)
-
-    def prepared(self) -> "Previews":
-        """Make all thumbnails now, through the cache, if the photos are too large to read while searching."""
-        photos = self._source if isinstance(self._source, Collection) else photos_of(self._source)
-        if photos is not None and len(photos) <= _MOST_KEPT and _is_heavy(photos):
-            made = photos.describe(
-                lambda images: (np.frombuffer(thumbnail(image).encode(), np.uint8) for image in images),
-                key=("thumbnails",),
-                at_least=SMALL,
-                keep_bars=True,
-                dtype=np.uint8,
-            )
-            self._ready = dict(zip(photos.names, made, strict=True))
-        return self
 
     def position(self, name: str) -> int:
         """Where the name is among the source's."""
@@ -62,8 +44,7 @@ class Previews:
 
     def _small(self, name: str) -> str:
         """A thumbnail as a data URI."""
-        ready = self._ready.get(name, self._ready.get(_whole(name)))
-        return thumbnail(self.large(name, SMALL)) if ready is None else ready.tobytes().decode()
+        return thumbnail(self.large(name, SMALL))
 
 
 def color_previews(signatures: Signatures, photos: Collection | None) -> Previews:
@@ -81,11 +62,6 @@ def color_previews(signatures: Signatures, photos: Collection | None) -> Preview
             )
         link_photos(signatures, photos)
     return Previews(signatures)
-
-
-def _is_heavy(photos: Collection) -> bool:
-    sizes = [int(file.stamp.split()[0]) for file in photos.files]
-    return bool(np.mean(sizes) > _HEAVY)
 
 
 def _clock(seconds: float) -> str:

@@ -10,7 +10,7 @@ from ...color.rankers import Matches, Ranker
 from ...edges.methods import Index, Scorer
 from .sketches import from_page
 
-_SECONDS_TO_EMBED = 0.25  # of one core, for one photo
+_SECONDS_TO_EMBED = 0.4  # of one core, for one photo, in float32
 
 
 def bound_to_page(index: Index, page: str) -> Index:
@@ -42,5 +42,5 @@ def words_note(n_photos: int) -> str:
     minutes = math.ceil(n_photos * _SECONDS_TO_EMBED / 60)
     return (
         "Words need the deep extra. Their first use downloads a model and runs it on every photo, "
-        f"which takes about {minutes:,} min on one core."
+        f"which takes up to {minutes:,} min on one core."
     )
