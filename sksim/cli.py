@@ -146,6 +146,21 @@ def init(folder: Path) -> None:
 
 
 @main.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+def data(names: tuple[str, ...]) -> None:
+    """List the public data sets, or download and prepare some and print their folders.
+
+    A flag or a study file then names one as data:NAME.
+    """
+    from .datasets import catalogue
+
+    if not names:
+        click.echo(catalogue.listing())
+    for name in names:
+        click.echo(catalogue.prepare(name))
+
+
+@main.command()
 @click.option("--clear", is_flag=True, help="Empty it first. That costs time, and never a result.")
 def cache(clear: bool) -> None:
     """Show what the cache of features and indexes holds."""

@@ -45,7 +45,17 @@ def test_notebooks_are_stored_without_outputs(path):
 
 
 def test_imports_run_one_way():
-    level = {"cli": 0, "study": 1, "views": 2, "query": 3, "color": 4, "edges": 4, "stats": 5, "data": 6}
+    level = {
+        "cli": 0,
+        "study": 1,
+        "views": 2,
+        "query": 3,
+        "datasets": 3,
+        "color": 4,
+        "edges": 4,
+        "stats": 5,
+        "data": 6,
+    }
     for path in (ROOT / "sksim").rglob("*.py"):
         parts = path.relative_to(ROOT / "sksim").with_suffix("").parts
         tree = ast.parse(path.read_text())

@@ -80,6 +80,11 @@ def extract_signatures(
     return signatures
 
 
+DEFAULTS = {
+    name: value for name, value in (extract_signatures.__kwdefaults__ or {}).items() if name != "client"
+}
+
+
 def cluster_images(
     images: Iterable[np.ndarray],
     *,

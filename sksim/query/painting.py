@@ -8,7 +8,7 @@ from scipy import ndimage
 from skimage import color
 from skimage.morphology import convex_hull_image
 
-from ..color.extraction import cluster_images, extract_signatures
+from ..color.extraction import DEFAULTS, cluster_images
 from ..color.rankers import CALIBRATION, Ranker
 from ..color.search import SIGMA, retrieve
 from ..color.signatures import Signatures
@@ -41,10 +41,7 @@ def read_picture(picture: Picture) -> np.ndarray:
 
 def painting_scores(signatures: Signatures, painting: np.ndarray) -> np.ndarray:
     """Minus the mean distance from the painting's tuples to each image's nearest. White counts as unpainted."""
-    defaults = dict(extract_signatures.__kwdefaults__ or {})
-    settings = {
-        name: signatures.parameters.get(name, defaults[name]) for name in defaults.keys() - {"client"}
-    }
+    settings = {name: signatures.parameters.get(name, default) for name, default in DEFAULTS.items()}
     points = cluster_images([painting], **settings)[0][:, :5]
     painted = points[(points[:, 2] < _WHITE_LIGHTNESS) | (chroma(points) > _WHITE_CHROMA)]
     if not len(painted):

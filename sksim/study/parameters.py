@@ -19,6 +19,7 @@ from ..color.sketching import named_error
 from ..color.strategies import named_strategy
 from ..data.errors import InputError
 from ..data.own_code import is_reference
+from ..datasets import catalogue
 from ..edges.contenders import checked_method
 from ..edges.eoh import MAX_BINS, MAX_BLOCKS
 
@@ -63,6 +64,8 @@ def _digits(value: Any) -> Any:
 def _path(value: Any, info: ValidationInfo) -> Path:
     if not str(value).strip():
         raise ValueError("is empty")
+    if str(value).startswith(catalogue.PREFIX):
+        return catalogue.path_in(str(value))
     return (info.context / Path(str(value)).expanduser()).resolve()  # type: ignore[operator]
 
 

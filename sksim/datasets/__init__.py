@@ -1,0 +1,1 @@
+"""The public data sets behind the published reports: where each comes from, and how it is prepared."""
