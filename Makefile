@@ -1,11 +1,21 @@
 PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+SETS = photos1k flickr15k quickdraw people v3c sketchy20 paper-scale
+REPORTS = v3c claims sessions people parameters paper-scale flickr15k
 
-.PHONY: study lab test quick lint bench pins
+.PHONY: study reproduce lab test quick lint bench docs pins
 
 study: .venv/.base
 	$(BIN)/sksim run $(ARGS)
+
+reproduce:
+	@echo "This makes every published report in reports/ again. It installs PyTorch, and downloads about 620 MB of data"
+	@echo "from GitHub (docs/data.md) and a model of 820 MB from the Hugging Face hub. It takes one to two hours on two cores."
+	@[ -n "$(YES)" ] || { printf "Go on? [y/N] "; read answer; [ "$$answer" = y ]; }
+	$(MAKE) .venv/.video .venv/.bench .venv/.deep
+	$(BIN)/sksim data $(SETS)
+	for name in $(REPORTS); do $(BIN)/sksim run reports/$$name/study.yaml || exit; done
 
 lab: .venv/.base
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks/00_explore.ipynb $(ARGS)
@@ -22,7 +32,10 @@ lint: .venv/.test
 	$(BIN)/mypy
 
 bench: .venv/.test .venv/.bench
-	$(BIN)/python benchmarks/run.py $(DATA) $(ARGS)
+	$(BIN)/python benchmarks/run.py $(ARGS)
+
+docs: .venv/.base
+	$(BIN)/python docs/generate.py
 
 pins: .venv/.test .venv/.bench .venv/.deep
 	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
@@ -35,6 +48,6 @@ $(BIN)/python:
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/.test .venv/.bench .venv/.deep: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.test .venv/.bench .venv/.deep .venv/.video: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[$*]'
 	@touch $@ .venv/.base

@@ -6,9 +6,13 @@ Both halves search all of a set's photos.
 
 import hashlib
 
+from sksim.datasets.flickr15k import CLASSES
+
+_FLICKR15K = (1, 4, 7, 9, 14, 23, 28)  # a copy may have the classes' numbers or their names
+
 # These classes have chosen constants from the start, so they are all in the tuning half.
 TUNED_FIRST = {
-    "flickr15k": {"1", "4", "7", "9", "14", "23", "28"},
+    "flickr15k": {*map(str, _FLICKR15K), *(CLASSES[number] for number in _FLICKR15K)},
     "sketchy60": {
         "alarm_clock", "apple", "banana", "bell", "candle", "chair", "cup", "eyeglasses", "fish",
         "giraffe", "guitar", "hammer", "hourglass", "motorcycle", "pear", "pineapple", "scissors", "shoe",
@@ -19,6 +23,6 @@ TUNED_FIRST = {
 
 def tuning_half(name: str, units: list[str]) -> set[str]:
     """The half of a set's classes, or of its photos' file stems, on which constants are chosen."""
-    first = TUNED_FIRST.get(name, set())
+    first = TUNED_FIRST.get(name, set()) & set(units)
     others = sorted(set(units) - first, key=lambda unit: hashlib.sha256(unit.encode()).digest())
     return first | set(others[: len(set(units)) // 2 - len(first)])

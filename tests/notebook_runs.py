@@ -31,9 +31,9 @@ def run_cells(notebook, replace=None, **parameters):
 
     def display(data, metadata=None, **_):
         role = (metadata or {}).get("sksim")
-        if role in ("text", "finding"):
+        if role in ("text", "finding", "advice"):
             shown.texts.append(data["text/plain"])
-        if role == "finding":
+        if role in ("finding", "advice"):
             shown.findings.append(data["text/plain"])
         if role == "chart":
             shown.charts.append(data[figures.MIME_TYPE])

@@ -1,7 +1,7 @@
 title: Settings of the colour search
 studies: parameters
-photos: [../../../shared/data/flickr15k/images, ../../../shared/data/people/clips]
-people: ../../../shared/data/people/sketches.csv
+photos: ['data:flickr15k/images', 'data:people/clips']
+people: data:people/sketches.csv
 thetas: [20, 40, 80]
 merge_distances: [12, 18, 27]
 position_weights: [0.15, 0.3, 0.6]

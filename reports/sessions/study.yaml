@@ -1,7 +1,7 @@
 title: Search sessions on Flickr15K
 studies: sessions
-photos: [../../../shared/data/flickr15k/images, ../../../shared/data/people/clips]
-people: ../../../shared/data/people/sketches.csv
+photos: ['data:flickr15k/images', 'data:people/clips']
+people: data:people/sketches.csv
 n_targets: 500
 publish: true
 out: .

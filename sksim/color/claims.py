@@ -124,7 +124,7 @@ CLAIMS = {
     2: Claim("With one circle {ranker} and minmax agree", None),
     3: Claim("Center is best at low error", _center_at_low_error),
     4: Claim("CenSat is the most robust, and Saturated is promising at high error", _robustness),
-    5: Claim("{ranker} beats minmax", _beats_minmax),
+    5: Claim("{ranker} beats minmax{reading}", _beats_minmax),
     6: Claim("With two circles Center is best and Dominant is poor", _center_with_two),
     7: Claim("Two circles at σ = 8 are like one at σ = 4", _two_like_one, is_equivalence=True),
     8: Claim("Each circle helps, the second more at σ = 8 than at 16", _circles_help),
@@ -155,7 +155,8 @@ def judge_claims(cube: xr.Dataset, *, ranker: str | None = None) -> Judgement:
                 verdict, evidence = _verdict(tables[number]), _evidence(tables[number])
         except MissingCell as reason:
             verdict, evidence = "not tested", str(reason)
-        statement = claim.statement.format(ranker=scores.ranker)
+        reading = ", in our reading of its formula" if scores.ranker == "idf" else ""
+        statement = claim.statement.format(ranker=scores.ranker, reading=reading)
         verdicts[number] = {"statement": statement, "verdict": verdict, "evidence": evidence}
     return Judgement(
         pd.DataFrame.from_dict(verdicts, orient="index").rename_axis("claim"),

@@ -44,6 +44,11 @@ def default_top_k(n_images: int) -> int:
     return min(1000, max(2, math.ceil(n_images / 10)))
 
 
+def papers_top_k(n_images: int) -> int:
+    """The paper's share of the collection, 1,000 of 335,944, but at least 3."""
+    return max(3, round(n_images * 1000 / 335_944))
+
+
 def chosen_top_k(top_k: int | None, n_images: int) -> int:
     """The caller's K, checked, or else `default_top_k`."""
     return default_top_k(n_images) if top_k is None else whole_number("top_k", top_k, least=2)

@@ -36,7 +36,11 @@ _ELSEWHERE = {
     ("TuBui/SBIR_regression", "bd580ce068800a386042271d4f4a5885d582af92"): {"samples/horse.png": 14},
     ("TuBui/Triplet_Loss_SBIR", "949ccc3fdf3de992f7e18af4da74022422d4df1f"): {"sample_sketch.png": 19},
 }
-SOURCES = (PHOTOS, LABELS, *(Source(*place, tuple(files)) for place, files in _ELSEWHERE.items()))
+SOURCES: tuple[Source, ...] = (
+    PHOTOS,
+    LABELS,
+    *(Source(*place, tuple(files)) for place, files in _ELSEWHERE.items()),
+)
 # With these two, the list's class sizes are those of the original archive.
 _CORRECTIONS = {"100598": None, "1047159": 1}
 
@@ -45,7 +49,7 @@ WORDS = {
     "circle": 1, "triangle": 3, "star": 4, "bicycle": 6, "sailboat": 7, "The Eiffel Tower": 8, "airplane": 9,
     "flower": 12, "horse": 14, "duck": 19, "swan": 19, "butterfly": 23, "bird": 26, "mountain": 28, "tree": 29,
 }  # fmt: skip
-QUICKDRAW = Source(
+QUICKDRAW: Source = Source(
     "borismus/exupery",
     "5ab788cb27b61d790d9f289d2fb3944748115f85",
     tuple(f"docs/sketches/{word}.ndjson" for word in WORDS),

@@ -4,6 +4,7 @@ import csv
 import re
 import shutil
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
@@ -12,12 +13,12 @@ from ..data.collection import open_collection
 from ..data.jobs import run_jobs
 from .sources import Source
 
-PHOTOS1K = Source(
+PHOTOS1K: Source = Source(
     "ZhengyuZhao/Targeted-Tansfer",
     "ae67d1be838681280c3806cc1c7e590a4e7ea371",
     ("dataset/images/*.png", "dataset/images.csv"),
 )
-V3C = Source(
+V3C: Source = Source(
     "siret-junior/somhunter-collector-tester",
     "cbb5c61614c470b9c0dbb47c7a53b9d3e193bda0",
     ("public/thumbs/*.jpg",),
@@ -26,7 +27,7 @@ _SKETCHY_CLASSES = (
     "alarm_clock apple banana bell candle chair cup eyeglasses fish giraffe guitar hammer hourglass motorcycle pear "
     "pineapple scissors shoe teapot umbrella"
 )
-SKETCHY = Source(
+SKETCHY: Source = Source(
     "sahibgoa/DCGAN-MNIST",
     "ee2a0a3609f2107292482a4db7add9ab2cb27415",
     tuple(f"{kind}/{name}/*" for kind in ("photo", "sketch") for name in _SKETCHY_CLASSES.split()),
@@ -35,7 +36,7 @@ _SKETCHES_A_CLASS = 10
 
 PAPER_SIZE = 335_944
 # Crops are smoother than whole photos. These settings bring them up to the paper's 24 tuples an image.
-_FINER = {"merge_distance": 16.8, "min_weight": 0.012}
+_FINER: dict[str, Any] = {"merge_distance": 16.8, "min_weight": 0.012}
 
 
 def save_as_jpeg(targets: dict[Path, Path], quality: int, size: tuple[int, int] | None = None) -> None:

@@ -38,9 +38,14 @@ class Event(NamedTuple):
 def prepare_people(out: Path, source: Path) -> None:
     """``sketches.csv`` has each searcher's last sketch in each task, and ``clips/`` what they looked for."""
     tasks = sorted(filter(None, map(read_task, source.glob(SOURCE.paths[1]))))
-    searchers = [list(read_events(file)) for file in sorted(source.glob(SOURCE.paths[0]))]
+    searchers: dict[Path, list[Event]] = {}  # by computer, on which the tool may have been restarted
+    for log in sorted(source.glob(SOURCE.paths[0])):
+        searchers.setdefault(log.parent, []).extend(read_events(log))
     sketches = [
-        (task, circles) for task in tasks for events in searchers if (circles := last_sketch(events, task))
+        (task, circles)
+        for task in tasks
+        for events in searchers.values()
+        if (circles := last_sketch(events, task))
     ]
     with open(out / "sketches.csv", "w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, lineterminator="\n")

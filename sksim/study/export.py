@@ -26,6 +26,7 @@ from .cells import parsed_cell
 from .inputs import SOURCES
 from .notebooks import Executed
 from .plan import Step
+from .terms import new_terms
 
 _NOT_LISTED = ("out", "scheduler", "title", "credit", "publish")
 _EXPOSE = "window.vegaEmbed = vegaEmbed;"
@@ -43,13 +44,22 @@ class Report(NamedTuple):
     title: str
     link: str
     findings: list[Markup]
+    advice: list[Markup]
+    figure: Markup
     values: dict[str, str]  # of the parameters that it ran with
     is_demo: bool
     html: str
 
 
+class Section(NamedTuple):
+    """A part of the index page."""
+
+    findings: list[Markup]
+    terms: dict[str, str]  # that it is the first to use
+
+
 class Block(NamedTuple):
-    kind: str  # "prose", "code", "html", "finding", "chart", "image", "plain" or "withheld"
+    kind: str  # "prose", "code", "html", "finding", "advice", "chart", "image", "plain" or "withheld"
     content: Any
 
 
@@ -74,7 +84,21 @@ def report(executed: Executed, step: Step, page: Page, private: list[str]) -> Re
         home="../" * step.stem.count("/") + "index.html",
     )
     findings = [block.content for block in blocks if block.kind == "finding"]
-    return Report(title, f"{step.stem}.html", findings, values, is_demo, html)
+    advice = [block.content for block in blocks if block.kind == "advice"]
+    figure = _without_paths(_key_figure(executed.node), private if page.publish else [])
+    return Report(title, f"{step.stem}.html", findings, advice, figure, values, is_demo, html)
+
+
+def _key_figure(notebook: NotebookNode) -> Markup:
+    """The chart that stands for a notebook, as SVG with its caption."""
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    figures = [output for output in outputs if "sksim_figure" in output.get("metadata", {})]
+    for output in sorted(figures, key=lambda output: not output.metadata.sksim_figure["key"]):
+        if (block := _output(output, publish=True)) and block.kind == "html":
+            return block.content + Markup('<p class="caption">{}</p>').format(
+                output.metadata.sksim_figure["caption"]
+            )
+    return Markup()
 
 
 def default_title(reports: list[Report]) -> str:
@@ -87,9 +111,16 @@ def default_title(reports: list[Report]) -> str:
 def index(title: str, reports: list[Report], notices: list[str], files: list[str], page: Page) -> str:
     """The page that leads with every report's findings."""
     is_demo = all(report.is_demo for report in reports)
-    return _render(
-        "index.html", page, title=title, reports=reports, notices=notices, files=files, is_demo=is_demo
-    )
+    defined: set[str] = set()
+    # The advice of several runs would contradict itself, so it then stays with each.
+    is_one_voice = sum(bool(report.advice) for report in reports) == 1
+    leading = [each for report in reports for each in report.advice if is_one_voice]
+    advice, sections = Section(leading, new_terms(leading, defined)), []
+    for report in reports:
+        findings = report.findings if is_one_voice else report.advice + report.findings
+        sections.append((report, Section(findings, new_terms([report.figure, *findings], defined))))
+    parts = {"advice": advice, "reports": sections, "notices": notices, "files": files}
+    return _render("index.html", page, title=title, is_demo=is_demo, **parts)
 
 
 def _render(template: str, page: Page, **values: Any) -> str:
@@ -135,8 +166,8 @@ def _without_settings(source: str) -> str:
 
 def _output(output: NotebookNode, publish: bool) -> Block | None:
     data, role = output.get("data", {}), output.get("metadata", {}).get("sksim")
-    if role in ("text", "finding"):
-        return Block("html" if role == "text" else "finding", Markup(data["text/html"]))
+    if role in ("text", "finding", "advice"):
+        return Block("html" if role == "text" else role, Markup(data["text/html"]))
     if MIME_TYPE in data:
         spec = {key: value for key, value in data[MIME_TYPE].items() if key != "$schema"}
         if not publish:

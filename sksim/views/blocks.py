@@ -18,7 +18,7 @@ def wrapped(html: str) -> str:
 
 
 def show(html: str, role: str, plain: str = "") -> None:
-    """Display HTML. The role tells the report what it is: "text", "finding" or "pictures"."""
+    """Display HTML. The role tells the report what it is: "text", "finding", "advice" or "pictures"."""
     display({"text/html": wrapped(html), "text/plain": plain or role}, metadata={"sksim": role}, raw=True)
 
 
@@ -27,9 +27,12 @@ def say(text: str, *, lead: str = "") -> None:
     show(_paragraph(lead, text), "text", f"{lead} {text}".strip())
 
 
-def finding(lead: str, text: str = "") -> None:
-    """Show a paragraph that the index page repeats: the result in a few words, then its figures."""
-    show(_paragraph(lead, text), "finding", f"{lead} {text}".strip())
+def finding(lead: str, text: str = "", *, advice: bool = False) -> None:
+    """Show a paragraph that the index page repeats: the result in a few words, then its figures.
+
+    With ``advice``, it says how to draw, and comes first there.
+    """
+    show(_paragraph(lead, text), "advice" if advice else "finding", f"{lead} {text}".strip())
 
 
 def table(

@@ -55,11 +55,15 @@ def setup() -> None:
     alt.renderers.enable("sksim")
 
 
-def figure(chart: alt.TopLevelMixin, caption: str = "") -> None:
-    """Show a chart with a sentence on what it shows."""
+def figure(chart: alt.TopLevelMixin, caption: str = "", *, key: bool = False) -> None:
+    """Show a chart with a sentence on it. The index page repeats the first ``key`` one, or else the first."""
     setup()
     data, metadata = _bundle(chart.to_dict())
-    display(data, metadata=metadata | {"sksim": "chart"}, raw=True)
+    display(
+        data,
+        metadata=metadata | {"sksim": "chart", "sksim_figure": {"caption": caption, "key": key}},
+        raw=True,
+    )
     if caption:
         show(f'<p class="caption">{escape(caption)}</p>', "text", caption)
 
