@@ -27,8 +27,7 @@ STEPS = {
     "align": "The ten photos whose edges align best with the sketch, where it was drawn, come first.",
 }
 
-SHAPE_WEIGHT = 0.2  # of a shape's cosine, against a match in parts or a model's cosine
-
+_SHAPE_WEIGHT = 0.2  # of a shape's cosine, against a match in parts
 _AXES, _SHRINKAGE = 112, 20.0
 _HANDICAP = 0.3
 _LEAD = 1e-3  # of the last leader over the other photos
@@ -87,7 +86,7 @@ def best(
         shapes = matcher.scores(sketches, crop=crop, mirror=mirror, hubs=hubs)
         scores = shapes if graph is None else diffuse(graph, shapes)
         return (
-            matcher.closest_first(scores, sketches, shapes, prior=SHAPE_WEIGHT * shapes) if align else scores
+            matcher.closest_first(scores, sketches, shapes, prior=_SHAPE_WEIGHT * shapes) if align else scores
         )
 
     return score

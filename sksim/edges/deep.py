@@ -10,14 +10,16 @@ from numpy.typing import ArrayLike
 from ..data.cache import digest
 from ..data.collection import Collection
 from ..data.errors import InputError
-from .best import SHAPE_WEIGHT, ShapeMatcher
-from .diffusion import diffuse, neighbour_graph
+from .best import ShapeMatcher
+from .diffusion import diffuse, neighbour_graph, smooth
 from .drawings import generated_pages, square_page
 from .methods import Scorer
 from .pretrained import MODEL, Checkpoint, find_checkpoint, image_embeddings, photo_embeddings, reads_text
 from .vectors import unit, whitening
 
 _AXES, _SHRINKAGE = 128, 10.0
+_SHAPE_WEIGHT = 0.5  # of a shape's cosine, against the model's
+_SMOOTHED = 0.35  # the share of the score; the rest is diffused
 _OWN_MEANING = 0.5  # diffusion evens out photos of one thing, so the leaders get this much of it again
 _AGAINST_ALIGNMENT = 2 / 3  # the weight of all that, beside a match in parts
 
@@ -61,7 +63,8 @@ def deep(
     def score(sketches: Sequence[np.ndarray]) -> np.ndarray:
         shapes = matcher.scores(sketches)
         meaning = reader(sketches) if reader else np.zeros_like(shapes)
-        scores = diffuse(graph, meaning + SHAPE_WEIGHT * shapes)
+        direct = meaning + _SHAPE_WEIGHT * shapes
+        scores = (1 - _SMOOTHED) * diffuse(graph, direct) + _SMOOTHED * smooth(graph, direct)
         if not align:
             return scores
         prior = _AGAINST_ALIGNMENT * (scores + _OWN_MEANING * meaning)

@@ -14,6 +14,7 @@ STEPS = 14
 TEMPERATURE = 0.17  # in standard deviations of a sketch's scores
 GAIN = 0.15  # for each standard deviation
 
+_SMOOTHING_STEPS, _FROM_NEIGHBOURS = 10, 0.9
 _FURTHEST = 80  # standard deviations: beyond this, the heat could overflow
 
 
@@ -49,3 +50,16 @@ def diffuse(graph: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
     for _ in range(STEPS):
         heat = sources + gain * (graph @ heat)
     return mean + deviation * TEMPERATURE * np.log(heat.T)
+
+
+def smooth(graph: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
+    """Each photo's mean of the (sketches, photos) scores over a random walk that restarts at it.
+
+    Diffusion follows a few excellent matches. This favours a large group of photos that all fit fairly well.
+    """
+    degrees = graph.sum(axis=1)[:, None]
+    own = means = scores.T
+    for _ in range(_SMOOTHING_STEPS):
+        around = np.where(degrees > 0, graph @ means / np.maximum(degrees, 1e-12), own)
+        means = own + _FROM_NEIGHBOURS * (around - own)
+    return means.T

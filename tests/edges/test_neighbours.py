@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from scipy import sparse
 
+from sksim.edges.diffusion import smooth
 from sksim.edges.neighbours import nearest_photos
 from sksim.edges.vectors import unit
 
@@ -35,3 +37,10 @@ def test_copies_of_one_photo_are_each_others_neighbours():
     found = nearest_photos([unit(np.ones((2000, 4)))], candidates=500)
     np.testing.assert_allclose(found["similarity"], 1, atol=1e-6)
     assert (found["nearest"] != np.arange(2000)[:, None]).all()
+
+
+def test_smoothing_is_a_walk_with_restarts_and_leaves_a_lone_photo_alone():
+    pair_and_one = sparse.csr_array([[0, 0.3, 0], [0.3, 0, 0], [0, 0, 0]])
+    # x = 0.1 + 0.9 y and y = 0.9 x, less what ten steps leave of the first difference
+    x = 0.1 / 0.19 + 0.9**10 * (1 - 0.1 / 0.19)
+    np.testing.assert_allclose(smooth(pair_and_one, np.array([[1.0, 0, 7]])), [[x, 1 - x, 7]])

@@ -115,8 +115,9 @@ def test_deep_shows_the_sketch_to_an_image_text_model(siglip, folder_of, picture
     meaning = unit(drawn - embedded(generated_pages()).mean(axis=0)) @ unit(rows - rows.mean(axis=0)).T
     shapes = build_index(photos, align=False).score(sketches)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("sksim.edges.deep.diffuse", lambda graph, scores: scores)
-        assert np.allclose(index.score(sketches), meaning + 0.2 * shapes, atol=1e-3)
+        for step in ("diffuse", "smooth"):
+            patch.setattr(f"sksim.edges.deep.{step}", lambda graph, scores: scores)
+        assert np.allclose(index.score(sketches), meaning + 0.5 * shapes, atol=1e-3)
 
 
 def test_a_model_of_images_alone_only_links_the_photos(transformers, folder_of, pictures, polygon, tmp_path):
