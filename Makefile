@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+ASK = [ -n "$(YES)" ] || { printf "Go on? [y/N] "; read answer; [ "$$answer" = y ]; }
 SETS = photos1k flickr15k quickdraw people v3c sketchy20 paper-scale
 REPORTS = v3c claims sessions people parameters paper-scale flickr15k
 
@@ -12,7 +13,7 @@ study: .venv/.base
 reproduce:
 	@echo "This makes every published report in reports/ again. It installs PyTorch, and downloads about 620 MB of data"
 	@echo "from GitHub (docs/data.md) and a model of 820 MB from the Hugging Face hub. It takes one to two hours on two cores."
-	@[ -n "$(YES)" ] || { printf "Go on? [y/N] "; read answer; [ "$$answer" = y ]; }
+	@$(ASK)
 	$(MAKE) .venv/.video .venv/.bench .venv/.deep
 	$(BIN)/sksim data $(SETS)
 	for name in $(REPORTS); do $(BIN)/sksim run reports/$$name/study.yaml || exit; done
@@ -32,6 +33,9 @@ lint: .venv/.test
 	$(BIN)/mypy
 
 bench: .venv/.test .venv/.bench
+	@echo "The benchmarks take half an hour, and download about 620 MB of data from GitHub unless it is here (docs/data.md)."
+	@$(ASK)
+	$(BIN)/sksim data $(SETS)
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 docs: .venv/.base

@@ -1,9 +1,5 @@
-"""What black bars cost line search, and whether colour search should leave them out too.
+"""What black bars cost line search, and whether colour search should leave them out too."""
 
-python benchmarks/bars.py DATA
-"""
-
-import sys
 import tempfile
 from pathlib import Path
 
@@ -11,6 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from PIL import Image, ImageOps
+from timing import data
 
 import sksim
 from sksim.color.extraction import THUMBNAIL, cluster_images
@@ -39,13 +36,11 @@ def line_search(root, scratch):
     ).T
 
 
-def colour_search(data):
+def colour_search():
     """The change in the score of people's sketches when signatures leave out the bars."""
-    photos = sksim.open_collection([data / "flickr15k/images", data / "people/clips"])
+    photos = sksim.open_collection([data("flickr15k/images"), data("people/clips")])
     whole = sksim.extract_signatures(photos)
-    settings = {
-        name: whole.parameters[name] for name in sksim.extract_signatures.__kwdefaults__ if name != "client"
-    }
+    settings = whole.parameters
     rows = photos.describe(lambda images: cluster_images(images, **settings), key=None, at_least=THUMBNAIL)
     tuples, offsets = np.concatenate(rows).reshape(-1, 6), np.cumsum([0, *(len(row) // 6 for row in rows)])
     cut = sksim.Signatures(
@@ -56,7 +51,7 @@ def colour_search(data):
         f"Clips with bars: {sum(without_bars(f).shape != f.shape for f in frames.values())} of {len(frames)}"
     )
     scores = [
-        sksim.replay(data / "people/sketches.csv", each, ranker="calibrated", top_k=1000).score
+        sksim.replay(data("people/sketches.csv"), each, ranker="calibrated", top_k=1000).score
         for each in (whole, cut)
     ]
     both = xr.concat(scores, pd.Index(["with bars", "without"], name="signatures"))
@@ -66,5 +61,5 @@ def colour_search(data):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        print(line_search(Path(sys.argv[1]) / "sketchy20", Path(folder)).round(3))
-    print(colour_search(Path(sys.argv[1])).round(3))
+        print(line_search(data("sketchy20"), Path(folder)).round(3))
+    print(colour_search().round(3))

@@ -1,8 +1,5 @@
 """Time the canvases in real JupyterLab, from a pointer event until the new thumbnails are decoded and drawn.
 
-    python benchmarks/canvas.py DATA SIGNATURES.nc
-
-DATA holds flickr15k/images, photos1k and sketchy20/photos, and SIGNATURES.nc is from large_collection.py.
 It needs `chromium` on the PATH.
 """
 
@@ -11,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from large_collection import FOLDERS
+from timing import data
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from lab.driver import jupyter_lab, point, press, stroke
@@ -22,9 +19,9 @@ COLORS = ["sky blue", "dark green", "sand"]
 SETUP = """
 import sksim
 from sksim.views.widgets import Canvas, ColorCanvas
-photos = sksim.open_collection({folders!r})
+photos = sksim.open_collection({folder!r})
 large = sksim.Signatures.load({signatures!r})
-display(Canvas(photos), ColorCanvas(large, photos))
+display(Canvas(photos), ColorCanvas(large, sksim.open_collection({sources!r})))
 """
 
 # `settled()` gives the milliseconds from the last pointer event to the frame after its answer.
@@ -78,9 +75,11 @@ def strokes_and_picks(widget, rng):
     yield "a pick", picks
 
 
-def main(data, signatures):
-    folders = [str(Path(data, folder).resolve()) for folder in FOLDERS]
-    setup = SETUP.format(folders=folders, signatures=str(Path(signatures).resolve()))
+def main():
+    sources = [str(data(name)) for name in ("flickr15k/images", "photos1k", "sketchy20/photos")]
+    setup = SETUP.format(
+        folder=sources[0], sources=sources, signatures=str(data("paper-scale/signatures.nc"))
+    )
     with tempfile.TemporaryDirectory() as folder, jupyter_lab(Path(folder)) as lab, lab.run([setup]) as tab:
         small, large = tab.python("print(f'{len(photos):,} {len(large):,}')").split()
         whole, colour = (
@@ -99,6 +98,4 @@ def main(data, signatures):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    main(*sys.argv[1:])
+    main()

@@ -1,18 +1,13 @@
-"""From JPEG files to signatures, against OpenCV's PCTSignatures, and what the cache saves.
-
-python benchmarks/extraction.py DATA
-"""
+"""From JPEG files to signatures, against OpenCV's PCTSignatures, and what the cache saves."""
 
 import shutil
-import sys
 from multiprocessing.pool import ThreadPool
-from pathlib import Path
 
 import cv2
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin_min
-from timing import median_seconds, seconds
+from timing import data, median_seconds, seconds
 
 import sksim
 from sksim.color.extraction import THUMBNAIL
@@ -43,9 +38,11 @@ def against_opencv(folder):
             extract(folder)
 
     ours()
-    theirs, own = median_seconds(peer, 3) / len(files), median_seconds(ours, 9) / len(files)
+    runs = np.array([(seconds(peer), median_seconds(ours, 3)) for _ in range(5)]) / len(files)
+    (theirs, own), ratios = np.median(runs, axis=0), runs[:, 0] / runs[:, 1]
+    print(f"file to signature: {own * 1e3:.3f} ms, PCTSignatures {theirs * 1e3:.2f} ms")
     print(
-        f"file to signature: {own * 1e3:.3f} ms, PCTSignatures {theirs * 1e3:.2f} ms: {theirs / own:.1f}× faster"
+        f"the median of five: {np.median(ratios):.1f}× faster, from {ratios.min():.1f} to {ratios.max():.1f}"
     )
 
 
@@ -79,7 +76,6 @@ def second_run(source):
 
 
 if __name__ == "__main__":
-    data = Path(sys.argv[1])
-    against_opencv(data / "photos1k")
-    quantisation_error(data / "photos1k")
-    second_run(data / "flickr15k/images")
+    against_opencv(data("photos1k"))
+    quantisation_error(data("photos1k"))
+    second_run(data("flickr15k/images"))

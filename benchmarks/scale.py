@@ -1,12 +1,9 @@
-"""How time and memory grow: the paper-scale collection against jittered copies of it.
+"""How time and memory grow: the paper-scale collection against ten jittered copies of it."""
 
-python benchmarks/scale.py SIGNATURES.nc COPIES
-"""
-
-import sys
+from functools import partial
 
 import numpy as np
-from timing import peak_gigabytes, seconds
+from timing import data, peak_gigabytes, seconds
 
 import sksim
 from sksim.data.cache import empty_cache
@@ -21,10 +18,12 @@ def jittered(signatures, copies):
 
 
 if __name__ == "__main__":
-    signatures = jittered(sksim.Signatures.load(sys.argv[1]), int(sys.argv[2]))
-    with empty_cache():
-        setting_up = seconds(lambda: sksim.simulate(signatures, n_targets=1, n_variations=1))
-        each = seconds(lambda: sksim.simulate(signatures, n_targets=12)) / 12
-    print(
-        f"{signatures}: set-up {setting_up:.1f} s, {each:.2f} s a target, peak memory {peak_gigabytes():.2f} GB"
-    )
+    large = sksim.Signatures.load(data("paper-scale/signatures.nc"))
+    for copies in (1, 10):
+        simulate = partial(sksim.simulate, signatures := jittered(large, copies))
+        with empty_cache():
+            setting_up = seconds(partial(simulate, n_targets=1, n_variations=1))
+            each = seconds(partial(simulate, n_targets=4)) / 4
+        print(
+            f"{signatures}: set-up {setting_up:.1f} s, {each:.2f} s a target, peak memory {peak_gigabytes():.2f} GB"
+        )

@@ -1,17 +1,15 @@
-"""The default cube and one search on the paper-scale collection, against FAISS, and a check of exactness there.
-
-python benchmarks/simulation.py SIGNATURES.nc [TARGETS]
-"""
+"""The default cube and one search on the paper-scale collection, against FAISS, and a check of exactness there."""
 
 import multiprocessing
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from timing import peak_gigabytes, seconds
+from timing import data, peak_gigabytes, seconds
 
 import sksim
-from sksim.color.grid import N_CIRCLES, SIGMAS, THETA
+from sksim.color.grid import N_CIRCLES, N_VARIATIONS, SIGMAS, THETA
 from sksim.color.rankers import as_ranker
 from sksim.color.space import to_circles, to_points
 from sksim.color.standings import standings
@@ -21,6 +19,8 @@ from sksim.data.jobs import cores
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import color_reference
+
+TARGETS = 30  # of the cube's 500, in each run
 
 
 class Peer:
@@ -78,7 +78,7 @@ def peer_positions(sketch):
 
 def exactness(signatures):
     rankers, off = [as_ranker("minmax"), as_ranker("idf")], []
-    for target, sigma, circles in sample(signatures, 40, N_CIRCLES, 2):
+    for target, sigma, circles in sample(signatures, 20, N_CIRCLES, 2):
         whole = [tuple(range(len(circles)))]
         found = standings(
             signatures, target, circles[None], np.array([sigma]), whole, rankers, theta=THETA, cap=1000
@@ -92,21 +92,27 @@ def exactness(signatures):
     print(f"positions equal to float64 brute force: {off.count(0)} of {len(off)}, at most {max(off)} apart")
 
 
-if __name__ == "__main__":
-    signatures, n_targets = sksim.Signatures.load(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 500
+def seconds_a_sketch(signatures, seed):
     with empty_cache():
         cubes = []
-        total = seconds(lambda: cubes.append(sksim.simulate(signatures, n_targets=n_targets)))
-    n_sketches = int(cubes[0].n_targets.sum()) * len(SIGMAS) * len(N_CIRCLES) * 50
-    print(
-        f"{signatures}\ncube of {n_sketches:,} sketches: {total:.0f} s, peak memory {peak_gigabytes():.2f} GB"
-    )
+        total = seconds(lambda: cubes.append(sksim.simulate(signatures, n_targets=TARGETS, seed=seed)))
+    return total / (int(cubes[0].n_targets.sum()) * len(SIGMAS) * len(N_CIRCLES) * N_VARIATIONS)
 
-    peer, sketches = Peer(signatures), sample(signatures, 1000, N_CIRCLES, 0)
+
+if __name__ == "__main__":
+    signatures = sksim.Signatures.load(data("paper-scale/signatures.nc"))
+    sksim.simulate(signatures, n_targets=1, n_variations=1)  # compiles, and builds the index
+    print(f"{signatures}; peak memory {peak_gigabytes():.2f} GB")
+
+    peer, ratios = Peer(signatures), []
     with multiprocessing.get_context("fork").Pool(cores()) as pool:
-        pool.map(peer_positions, sketches[:20])
-        theirs, ours = seconds(lambda: pool.map(peer_positions, sketches)) / len(sketches), total / n_sketches
-    print(f"a sketch: {ours * 1e6:.1f} µs, FAISS {theirs * 1e3:.2f} ms: {theirs / ours:.0f}× faster")
+        for seed in range(3):
+            sketches = sample(signatures, 500, N_CIRCLES, seed)
+            pool.map(peer_positions, sketches[:20])
+            theirs = seconds(partial(pool.map, peer_positions, sketches)) / len(sketches)
+            ratios.append(theirs / (ours := seconds_a_sketch(signatures, seed)))
+            print(f"a sketch: {ours * 1e6:.1f} µs, FAISS {theirs * 1e3:.2f} ms: {ratios[-1]:.0f}× faster")
+    print(f"the median of the three: {np.median(ratios):.0f}×")
 
     peer.set_threads(cores())
     typed = [to_circles(circles) for _, _, circles in sample(signatures, 200, [3], 1)]

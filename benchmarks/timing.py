@@ -17,3 +17,10 @@ def median_seconds(work, repeats):
 
 def peak_gigabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+
+
+def data(name):
+    """A path within a set that `sksim data` has prepared."""
+    from sksim.datasets.catalogue import path_in
+
+    return path_in(name)
