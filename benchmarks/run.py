@@ -7,7 +7,19 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ["simulation", "rankers", "scale", "extraction", "edges", "many_photos", "many_sketches", "long_inputs", "video", "searches", "canvas"]
+BENCHMARKS = [
+    "simulation",
+    "rankers",
+    "scale",
+    "extraction",
+    "edges",
+    "many_photos",
+    "many_sketches",
+    "long_inputs",
+    "video",
+    "searches",
+    "canvas",
+]
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:

@@ -147,7 +147,7 @@ def test_a_sketch_is_the_last_canvas_before_the_accepted_answer(tmp_path):
         return f"INFO:  2017-11-23-11:00:{second} (SketchCanvas): Color sketch model changed: n color points: {points}"
 
     def answer(second, frame):
-        return f"INFO:  2017-11-23-11:00:{second} (SubmitWindow): frame submitted: (Frame ID:1, Video:52, Number:{frame})"
+        return f"INFO:  2017-11-23-11:00:{second} (SubmitWindow): frame submitted: (Video:52, Number:{frame})"
 
     logs = tmp_path / "Logs/2017-11-23 - DOD MFF"
     task = "#TASK_STARTED: 2017-11-23 11:00:10\nwhen\t 6364\t 52\t 700\t 82\ttrue\n#TASK_ENDED: 2017-11-23 11:00:50\n"

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import runpy
 import tomllib
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import pytest
 import yaml
 
 import sksim
+from sksim.data.labels import class_key
+from sksim.data.store import parameters_of
 from sksim.study.notebooks import read_notebook
 
 ROOT = Path(__file__).parents[1]
@@ -65,10 +68,39 @@ def test_imports_run_one_way():
                 assert other == parts[0] or level.get(other, 9) > level[parts[0]], (path, other)
 
 
-def test_every_public_name_loads_and_is_documented():
-    manual = "".join(path.read_text() for path in ROOT.glob("docs/*.md"))
+def test_the_generated_pages_are_current():
+    for page, text in runpy.run_path(ROOT / "docs/generate.py")["PAGES"].items():
+        assert (ROOT / "docs" / page).read_text() == text(), "Run `make docs`."
     assert all(getattr(sksim, name).__doc__ for name in sksim.__all__)
-    assert [name for name in sksim.__all__ if name not in manual] == []
+
+
+def test_the_citation_has_this_version():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == sksim.__version__
+
+
+def test_the_readmes_headlines_are_the_stored_results():
+    def stored(name):
+        return sksim.load(ROOT / "reports" / name)
+
+    large = stored("paper-scale/scores.nc")
+    verdicts = sksim.judge_claims(large).verdicts.verdict
+    methods = stored("flickr15k/sketches-2-quickdraw/methods.nc").ap
+    tuned = yaml.safe_load((ROOT / "reports/flickr15k/study.yaml").read_text())["tuned_classes"]
+    untuned = (
+        methods.where(~methods.label.isin(list(map(class_key, tuned))), drop=True).mean("query").to_series()
+    )
+    people = stored("people/replay.nc").score.mean("sketch").to_series()
+    found = stored("sessions/sessions.nc").found.sel(screen=10).mean("target").to_series()
+    readme = " ".join((ROOT / "README.md").read_text().split())
+    for claim in [
+        f"On {parameters_of(large)['n_images']:,} photos and crops, {(verdicts == 'holds').sum()} of",
+        f"reaches {stored('flickr15k/methods.nc')['map'].loc['eoh']:.2f} on Flickr15K",
+        f"that method reaches {untuned.eoh:.2f}, sksim's default {untuned.best:.2f}",
+        f"a pretrained model {untuned.deep:.2f}",
+        f"scores {people['calibrated, refitted']:.2f} against the paper's {people.idf:.2f}",
+        f"finds {found.add_and_pick:.0%} of the targets within ten screens, against {found.page:.0%}",
+    ]:
+        assert claim in readme
 
 
 def test_every_parameter_is_documented():
