@@ -39,7 +39,7 @@ variants:
   pattern: '\bdark_borders\b'
   meaning: >-
     the collection as it is (original), with signatures from OpenCV's extractor (opencv), with black bars on half of the images
-    (dark_borders), or with every image five times in slightly different crops (near_duplicates)
+    (dark_borders), or with a fifth of the images five times each in slightly different crops (near_duplicates)
 keyframe:
   pattern: '\bkeyframes?\b'
   meaning: a frame that is taken from a video and searched like a photo
