@@ -102,7 +102,7 @@ def test_a_gain_at_one_sigma_and_a_loss_at_another_are_both_told(saved):
         return cube.assign(target_score=0 * cube.target_score + 0.5 + gain)
 
     shown = run_cells("06_time_ordered", {"sksim.simulate_sequences": mixed}, signatures=saved, n_targets=40)
-    assert "at σ = 16, and lower than that with as many circles in one sketch at σ = 8." in shown.findings[1]
+    assert "higher than that with 1 at σ = 16, and lower than that with 1 at σ = 8." in shown.findings[1]
     assert "−0.200" in shown.findings[1].partition(" and +0.200")[0]
 
 
