@@ -6,13 +6,13 @@ Both halves search all of a set's photos.
 
 import hashlib
 
-from sksim.datasets.flickr15k import CLASSES
+from sksim.edges.paper import CLASS_NAMES
 
 _FLICKR15K = (1, 4, 7, 9, 14, 23, 28)  # a copy may have the classes' numbers or their names
 
 # These classes have chosen constants from the start, so they are all in the tuning half.
 TUNED_FIRST = {
-    "flickr15k": {*map(str, _FLICKR15K), *(CLASSES[number] for number in _FLICKR15K)},
+    "flickr15k": {*map(str, _FLICKR15K), *(CLASS_NAMES[number] for number in _FLICKR15K)},
     "sketchy60": {
         "alarm_clock", "apple", "banana", "bell", "candle", "chair", "cup", "eyeglasses", "fish",
         "giraffe", "guitar", "hammer", "hourglass", "motorcycle", "pear", "pineapple", "scissors", "shoe",

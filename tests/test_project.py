@@ -11,7 +11,6 @@ import pytest
 import yaml
 
 import sksim
-from sksim.data.labels import class_key
 from sksim.data.store import parameters_of
 from sksim.study.notebooks import read_notebook
 
@@ -86,9 +85,7 @@ def test_the_readmes_headlines_are_the_stored_results():
     verdicts = sksim.judge_claims(large).verdicts.verdict
     methods = stored("flickr15k/sketches-2-quickdraw/methods.nc").ap
     tuned = yaml.safe_load((ROOT / "reports/flickr15k/study.yaml").read_text())["tuned_classes"]
-    untuned = (
-        methods.where(~methods.label.isin(list(map(class_key, tuned))), drop=True).mean("query").to_series()
-    )
+    untuned = methods.where(~methods.label.isin(tuned), drop=True).mean("query").to_series()
     people = stored("people/replay.nc").score.mean("sketch").to_series()
     found = stored("sessions/sessions.nc").found.sel(screen=10).mean("target").to_series()
     readme = " ".join((ROOT / "README.md").read_text().split())

@@ -7,18 +7,9 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from PIL import Image, ImageDraw
 
+from ..edges.paper import CLASS_NAMES
 from .photos import save_as_jpeg
 from .sources import Source
-
-# The benchmark only numbers its classes. These names are model-labelled, from the folders that their photos lie in.
-CLASSES = {
-    1: "round thing", 2: "twin-towered church", 3: "pyramid", 4: "starfish", 5: "temple front", 6: "bicycle",
-    7: "sail", 8: "Eiffel Tower", 9: "airplane", 10: "Cologne Cathedral", 11: "Tower of Pisa", 12: "flower",
-    13: "Big Ben", 14: "horse", 15: "triumphal arch", 16: "Tower Bridge", 17: "Taj Mahal", 18: "covered bridge",
-    19: "duck or swan", 20: "heart", 21: "Temple of Heaven", 22: "television tower", 23: "butterfly",
-    24: "Colosseum", 25: "sunset", 26: "bird", 27: "Roman ruin", 28: "mountain", 29: "tree", 30: "steel bridge",
-    31: "Sydney Opera House", 32: "Japanese pagoda", 33: "Chinese pagoda",
-}  # fmt: skip
 
 _APP = "aditya-ranade/Sketch-Based-Image-Retrieval"
 _IN_APP = {f"SIBR/{number}.png": number for number in (1, 2, 3, 5, 6, 7, 8, 9, 12, 17, 19, 20)}
@@ -64,14 +55,16 @@ def prepare_flickr15k(out: Path, app: Path, labels: Path, *elsewhere: Path) -> N
     rows = (line.split("\t") for line in (labels / LABELS.paths[0]).read_text("utf-8").splitlines())
     classes = {PurePosixPath(path).stem: int(number) for path, number in rows} | _CORRECTIONS
     listed = [
-        f"{CLASSES[number]}\t{name}\n" for file, name in names.items() if (number := classes.get(file.stem))
+        f"{CLASS_NAMES[number]}\t{name}\n"
+        for file, name in names.items()
+        if (number := classes.get(file.stem))
     ]
     (out / "list_images.txt").write_text("".join(listed), "utf-8")
 
     for folder, files in zip([app, *elsewhere], [_IN_APP, *_ELSEWHERE.values()], strict=True):
         for path, number in files.items():
             # The sketchers are unknown. A class's second sketch goes into a second folder.
-            places = (out / "sketches" / sketcher / f"{CLASSES[number]}.png" for sketcher in "12")
+            places = (out / "sketches" / sketcher / f"{CLASS_NAMES[number]}.png" for sketcher in "12")
             target = next(place for place in places if not place.exists())
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(folder / path, target)
@@ -81,9 +74,9 @@ def prepare_quickdraw(out: Path, source: Path) -> None:
     """Every second drawing of each word that the game recognised."""
     for number, path in zip(WORDS.values(), QUICKDRAW.paths, strict=True):
         drawings = map(json.loads, (source / path).read_text("utf-8").splitlines())
-        (out / CLASSES[number]).mkdir(exist_ok=True)
+        (out / CLASS_NAMES[number]).mkdir(exist_ok=True)
         for drawing in [each for each in drawings if each["recognized"]][::2]:
-            rendered(drawing["drawing"]).save(out / CLASSES[number] / f"{int(drawing['key_id'])}.png")
+            rendered(drawing["drawing"]).save(out / CLASS_NAMES[number] / f"{int(drawing['key_id'])}.png")
 
 
 def rendered(strokes: list) -> Image.Image:

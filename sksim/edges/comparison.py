@@ -112,7 +112,8 @@ def timings(bench: Benchmark, methods: Methods) -> pd.DataFrame:
         if is_precomputed(arguments.get("method")):
             continue
         index = build_index(photos, **arguments)
-        search = np.median([_seconds(search_edges, photos, sketch, method=index) for sketch in sketches])
+        with empty_cache():  # which would hold a model's output for these sketches
+            search = np.median([_seconds(search_edges, photos, sketch, method=index) for sketch in sketches])
         indexing = np.nan
         if "embeddings" not in arguments and index is not arguments.get("method"):  # those fit no sample
             for files in (sample[:1], sample):  # the first round loads code and models

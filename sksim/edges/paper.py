@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ..data.benchmark import Benchmark
+from ..data.labels import class_key
 
 BLOCKS = (4, 6, 8, 9, 10, 12, 14, 16, 17, 20, 21)
 BINS = (4, 5, 6, 8, 12, 16)  # the paper says "various", and that 8 is best
@@ -23,6 +24,16 @@ FIGURE_3 = {
     for label in labels
 }
 CLASSES, SKETCHES = 33, 330
+
+# Flickr15K only numbers its classes. These names are model-labelled, from the folders that their photos lie in.
+CLASS_NAMES = {
+    1: "round thing", 2: "twin-towered church", 3: "pyramid", 4: "starfish", 5: "temple front", 6: "bicycle",
+    7: "sail", 8: "Eiffel Tower", 9: "airplane", 10: "Cologne Cathedral", 11: "Tower of Pisa", 12: "flower",
+    13: "Big Ben", 14: "horse", 15: "triumphal arch", 16: "Tower Bridge", 17: "Taj Mahal", 18: "covered bridge",
+    19: "duck or swan", 20: "heart", 21: "Temple of Heaven", 22: "television tower", 23: "butterfly",
+    24: "Colosseum", 25: "sunset", 26: "bird", 27: "Roman ruin", 28: "mountain", 29: "tree", 30: "steel bridge",
+    31: "Sydney Opera House", 32: "Japanese pagoda", 33: "Chinese pagoda",
+}  # fmt: skip
 
 TABLE_2 = {
     "EOH (its measure is in doubt)": HEADLINE,
@@ -48,8 +59,18 @@ LATER = {
 
 
 def is_flickr15k(bench: Benchmark) -> bool:
-    """Whether the photos have Flickr15K's numbered classes, so that the paper's figures apply to them."""
-    return set(bench.members) == {str(label + 1) for label in range(CLASSES)}
+    """Whether the photos have Flickr15K's classes, by number or by name, so that the paper's figures apply."""
+    return len(bench.members) == CLASSES and set(_numbers(bench).values()) == set(CLASS_NAMES)
+
+
+def figure_3(bench: Benchmark) -> pd.Series:
+    """`FIGURE_3` under the labels that this copy of Flickr15K has."""
+    return pd.Series({label: FIGURE_3.get(str(number)) for label, number in _numbers(bench).items()}).dropna()
+
+
+def _numbers(bench: Benchmark) -> dict[str, int | None]:
+    known = {class_key(label): number for number, name in CLASS_NAMES.items() for label in (number, name)}
+    return {label: known.get(class_key(label)) for label in bench.members}
 
 
 def caveat(bench: Benchmark) -> str:

@@ -108,3 +108,13 @@ def test_results_that_the_first_release_stored_still_serve():
     )
     today = sksim.evaluate(sksim.open_benchmark(sksim.demo_folder(scenes=24, sketches=6)), "chance", seed=3)
     assert np.array_equal(today.ap, old.ap.sel(system="chance"))
+
+
+@pytest.mark.parametrize(
+    "labels", [paper.CLASS_NAMES.keys(), paper.CLASS_NAMES.values()], ids=["numbers", "names"]
+)
+def test_flickr15k_is_known_by_its_classes_numbers_or_names(bench, labels):
+    labels = list(map(str, labels))
+    flickr = replace(bench, members={label: [0] for label in labels})
+    assert paper.is_flickr15k(flickr) and not paper.is_flickr15k(bench)
+    assert paper.figure_3(flickr)[[labels[0], labels[8]]].tolist() == [1, 0.2]
