@@ -80,7 +80,7 @@ def test_a_round_is_skipped_and_the_next_player_gets_the_other_group(tab, tmp_pa
     first_player = tab.value("game.player")
     game.get_by_label("Name").fill("<b>Second")
     press(game, "Next player")
-    expect(game.get_by_role("heading")).to_have_text("<b>Second")
+    expect(game.get_by_role("heading")).to_have_text(["<b>Second"])
     expect(game).not_to_contain_text("vivid")
     press(game, "Start")
     expect(game.get_by_role("status")).to_contain_text("Draw what you remember")
