@@ -33,7 +33,7 @@ lint: .venv/.test
 	$(BIN)/mypy
 
 bench: .venv/.test .venv/.bench
-	@echo "The benchmarks take half an hour, and download about 620 MB of data from GitHub unless it is here (docs/data.md)."
+	@echo "The benchmarks take about 20 minutes, and download about 620 MB of data from GitHub unless it is here (docs/data.md)."
 	@$(ASK)
 	$(BIN)/sksim data $(SETS)
 	$(BIN)/python benchmarks/run.py $(ARGS)
