@@ -33,7 +33,7 @@ dependencies:
   - vl-convert-python<2.0.0a0
   - xarray>=2025.9
   # The video and cluster extras, and the tests
-  - av>=17.1
+  - av>=17.1,<19
   - distributed
   - hypothesis
   - mypy

@@ -309,6 +309,14 @@ def test_wide_pixels_are_stretched(tmp_path):
     assert shown.shape == (48, 128, 3)
 
 
+def test_a_title_that_is_not_utf8_costs_no_frame(tmp_path):
+    path = write(tmp_path / "a.avi", counting(3), codec="mpeg4")
+    whole = path.read_bytes()
+    assert b"Lavf" in whole  # the muxer's name, among the file's tags
+    path.write_bytes(whole.replace(b"Lavf", "Café".encode("latin-1")))
+    assert len(keyframes(path, every=1)) == 1
+
+
 def test_damaged_videos_are_listed_and_the_rest_is_searched(tmp_path):
     red, blue = (np.full((48, 64, 3), colour, np.uint8) for colour in [(220, 30, 30), (30, 30, 220)])
     whole = write(tmp_path / "good.mp4", [red] * 20 + [blue] * 10).read_bytes()
