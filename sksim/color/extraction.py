@@ -72,10 +72,7 @@ def extract_signatures(
         keep_bars=True,
         client=client,
     )
-    tuples = np.concatenate(features).reshape(-1, 6)
-    offsets = np.cumsum([0, *(len(feature) // 6 for feature in features)])
-    extras: dict[str, Any] = {"videos": photos.videos, "times": photos.times, "parameters": settings}
-    signatures = Signatures(tuples[:, :5], tuples[:, 5], offsets, photos.names, **extras)
+    signatures = as_signatures(features, photos, settings)
     link_photos(signatures, photos)
     return signatures
 
@@ -83,6 +80,14 @@ def extract_signatures(
 DEFAULTS = {
     name: value for name, value in (extract_signatures.__kwdefaults__ or {}).items() if name != "client"
 }
+
+
+def as_signatures(features: list[np.ndarray], photos: Collection, settings: dict[str, Any]) -> Signatures:
+    """The signatures for each photo's flat row of (x, y, L*, a*, b*, weight) tuples."""
+    tuples = np.concatenate(features).reshape(-1, 6)
+    offsets = np.cumsum([0, *(len(feature) // 6 for feature in features)])
+    extras: dict[str, Any] = {"videos": photos.videos, "times": photos.times, "parameters": settings}
+    return Signatures(tuples[:, :5], tuples[:, 5], offsets, photos.names, **extras)
 
 
 def cluster_images(

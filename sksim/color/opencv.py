@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..data.collection import Collection
+from .extraction import as_signatures
 from .signatures import Signatures
 from .space import HEIGHT, WIDTH
 
@@ -20,12 +21,7 @@ def pct_signatures(photos: Collection) -> Signatures:
     features = photos.describe(
         _describe, key=("PCTSignatures", settings), at_least=(WIDTH, HEIGHT), keep_bars=True
     )
-    tuples, offsets = (
-        np.concatenate(features).reshape(-1, 6),
-        np.cumsum([0, *(len(each) // 6 for each in features)]),
-    )
-    extras = {"videos": photos.videos, "times": photos.times, "parameters": settings}
-    return Signatures(tuples[:, :5], tuples[:, 5], offsets, photos.names, **extras)  # type: ignore[arg-type]
+    return as_signatures(features, photos, settings)
 
 
 def _describe(images: Iterable[np.ndarray]) -> list[np.ndarray]:

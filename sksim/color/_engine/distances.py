@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...data.jobs import kernel
+from .formulas import padded
 from .index import Runs, TupleIndex, runs_near
 from .lanes import LANES, aligned_rows, any_of, inner, item, load, multiply_add, spread, sqrt, store, where
 
@@ -33,6 +34,12 @@ class Survey(NamedTuple):
     nearest: np.ndarray  # (group, circle, lane): the least squared distance
     matches: np.ndarray  # (group, circle, lane): the number of images within θ
     rivals: np.ndarray  # (group, block, image)
+
+
+def in_lanes(circles: np.ndarray, sigmas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(variation, circle, 5) circles as (group, circle, 5, lane), and their variations' σ as (group, lane)."""
+    variations = padded(len(circles), LANES)
+    return np.ascontiguousarray(circles[variations].transpose(0, 2, 3, 1)), sigmas[variations]
 
 
 def lookup_within(index: TupleIndex, circles: np.ndarray, squared_radii: np.ndarray, theta: float) -> Lookup:

@@ -8,8 +8,8 @@ from ...data.jobs import kernel
 from ..measures import Standing
 from ..signatures import Signatures
 from .counting import STEP, SketchTree, Tally, add_up, find_open, list_rivals, new_tally, standing_of
-from .distances import BLOCK, GRID, survey_nearby, with_margin
-from .formulas import MISS, padded
+from .distances import BLOCK, GRID, in_lanes, survey_nearby, with_margin
+from .formulas import MISS
 from .index import TupleIndex, index_of
 from .lanes import LANES, aligned_rows
 
@@ -81,9 +81,9 @@ def mixture_standings(
     cap: int,
 ) -> Standing:
     """The standing as (1, sketch, variation), for the tree's (variation, circle, 5) circles, scaled already."""
-    index, variations = index_of(signatures, scale, BLOCK, GRID), padded(len(circles), LANES)
-    grouped = np.ascontiguousarray(circles[variations].transpose(0, 2, 3, 1))  # (group, circle, 5, lane)
-    precise, sigmas = grouped.astype(float), sigmas[variations].astype(float)
+    index = index_of(signatures, scale, BLOCK, GRID)
+    grouped, sigmas = in_lanes(circles, sigmas)
+    precise, sigmas = grouped.astype(float), sigmas.astype(float)
     own, alone = np.empty((*grouped.shape[:2], LANES)), np.array([target])
     for group, c in np.ndindex(grouped.shape[:2]):
         log_mixtures(

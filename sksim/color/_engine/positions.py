@@ -7,8 +7,8 @@ import numpy as np
 from ..measures import Standing
 from ..signatures import Signatures
 from .counting import SketchTree, count, new_tally, standing_of
-from .distances import BLOCK, GRID, lookup_within, own_distances, survey, survey_nearby, with_margin
-from .formulas import TILE, Formula, figures_of, padded
+from .distances import BLOCK, GRID, in_lanes, lookup_within, own_distances, survey, survey_nearby, with_margin
+from .formulas import TILE, Formula, figures_of
 from .index import index_of
 from .lanes import LANES
 
@@ -29,8 +29,8 @@ def formula_standings(
     A first pass finds what the formulas must know of each circle, and the *rivals*: the images that may beat or
     tie the target. A second pass scores those.
     """
-    index, variations = index_of(signatures, scale, BLOCK, GRID), padded(len(circles), LANES)
-    grouped = np.ascontiguousarray(circles[variations].transpose(0, 2, 3, 1))  # (group, circle, 5, lane)
+    index = index_of(signatures, scale, BLOCK, GRID)
+    grouped, sigmas = in_lanes(circles, sigmas)
     own = own_distances(index, grouped, target)
     in_range = np.full_like(own, theta**2)
     matched, close = own <= in_range, np.minimum(with_margin(own), in_range)
@@ -43,7 +43,7 @@ def formula_standings(
         signatures,
         scale,
         grouped.swapaxes(2, 3),
-        sigma=sigmas[variations][:, None],
+        sigma=sigmas[:, None],
         theta=theta,
         nearest=np.sqrt(found.nearest),
         matches=found.matches if counts_matches else index.images,
