@@ -89,9 +89,8 @@ def run_jobs(
         finished = on_cluster(function, shared, jobs, client)
     else:
         finished = _in_threads(function, shared, jobs)
-    yield next(
-        finished
-    )  # it may have waited for compiling or for workers, which says nothing of the time left
+    # The first job may have waited for compiling or for workers, which says nothing of the time left.
+    yield next(finished)
     layout = "{desc}: {percentage:3.0f}% |{bar:24}| {elapsed} done, {remaining} left"
     yield from tqdm(
         finished, label, len(jobs), initial=1, delay=2, mininterval=1, smoothing=0.05, bar_format=layout

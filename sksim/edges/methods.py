@@ -19,7 +19,6 @@ Scorer = Callable[[Sequence[np.ndarray]], np.ndarray]
 
 # Each method is a function (photos, **options) -> Scorer, in a module that loads when it is first asked for.
 METHODS = {"best": "best", "deep": "deep", "eoh": "baselines", "hog": "baselines", "chance": "baselines"}
-COMPARED = ("chance", "eoh", "hog", "best")  # by default
 _NAMES = {name: name for name in METHODS}
 _KEPT = 4  # indexes for each collection
 _built: "WeakKeyDictionary[Collection, dict[str, Index]]" = WeakKeyDictionary()

@@ -172,9 +172,8 @@ class FindItGame(Widget):
         try:
             verdict = _verdict(retrieve(self._signatures, points, **self._options), self._target)
             match = explain_match(self._signatures, points, self._target, **self._options)
-        except (
-            Exception
-        ) as error:  # of a user's own ranker: the round must end all the same, or be saved twice
+        except Exception as error:
+            # A user's own ranker failed. The round must end all the same, or it would be saved twice.
             self._enter("reveal", verdict="The ranker failed.", note=note, problem=repr(error))
             return
         detail = color_match(self._previews.large(name), self._signatures[self._target], points, match)
