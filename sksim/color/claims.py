@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..data.errors import InputError, look_up
+from ..data.errors import InputError, one_of
 from ..stats import compare, wording
 from .cube import DIMS
 from .grid import SIGMAS
@@ -141,8 +141,8 @@ def judge_claims(cube: xr.Dataset, *, ranker: str | None = None) -> Judgement:
     """Test the paper's claims on a cube from `simulate`, with one of its rankers in the place of ``idf``."""
     if others := set(cube.target_score.dims) - {*DIMS, "target"}:
         raise InputError(f"Claims are judged on one run. Select a value of {wording.listed(others)} first.")
-    rankers = {name: name for name in cube.ranker.values.tolist()}
-    scores = Scores(cube.target_score, "idf" if ranker is None else look_up("ranker", ranker, rankers))
+    ranker = "idf" if ranker is None else one_of("ranker", ranker, cube.ranker.values.tolist())
+    scores = Scores(cube.target_score, ranker)
     verdicts, tables = {}, {}
     for number, claim in CLAIMS.items():
         try:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..data.collection import Collection
-from ..data.errors import InputError, positive, whole_number
+from ..data.errors import made_by, positive, whole_number
 from ..data.results import link_photos
 from .kmeans import adaptive_kmeans
 from .signatures import Signatures
@@ -54,10 +54,7 @@ def extract_signatures(
     >>> extract_signatures(sksim.open_collection(sksim.demo_folder() / "photos")).points.shape[1]
     5
     """
-    if not isinstance(photos, Collection):
-        raise InputError(
-            f"photos must come from sksim.open_collection(...), not be a {type(photos).__name__}."
-        )
+    made_by("open_collection", "photos", photos, Collection)
     settings: dict[str, Any] = {
         "seeds": whole_number("seeds", seeds),
         "rounds": whole_number("rounds", rounds),

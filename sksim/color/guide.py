@@ -3,7 +3,7 @@
 import pandas as pd
 import xarray as xr
 
-from ..data.errors import look_up
+from ..data.errors import one_of
 from ..data.store import parameters_of
 from ..stats import compare, summarize, wording
 from .people.errors import PEOPLE
@@ -63,11 +63,11 @@ def drawing_guide(
     scores = source.target_score.sel(sigma=sigma).sortby("n_circles").dropna("strategy", how="all")
     if not scores.size:
         return {}
-    rankers_here = {name: name for name in scores.ranker.values.tolist()}
+    rankers = scores.ranker.values.tolist()
     if ranker is None:
         best = scores.mean(["strategy", "n_circles", "target"]).idxmax().item()
-        ranker = rankers_here.get(DEFAULT_RANKER, best)
-    ranker = look_up("ranker", str(ranker), rankers_here)
+        ranker = DEFAULT_RANKER if DEFAULT_RANKER in rankers else best
+    ranker = one_of("ranker", ranker, rankers)
     scores = scores.sel(ranker=ranker)
     setting = f"With {_error_in_words(parameters_of(source)['error'], sigma)} and the ranker {ranker}"
 

@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from ..data.collection import Collection
-from ..data.errors import InputError, positive, whole_number
+from ..data.errors import InputError, made_by, positive, whole_number
 from .cube import DIMS, build_cube
 from .experiment import Experiment, run_experiment
 from .grid import N_CIRCLES, N_TARGETS, N_VARIATIONS, SIGMAS, THETA, check_size
@@ -77,10 +77,7 @@ def simulate(
     >>> simulate(apart, strategies=["Random"], sigmas=[1], n_circles=[1], rankers=["idf"], top_k=10).score.item()
     0.9
     """
-    if not isinstance(signatures, Signatures):
-        raise InputError(
-            f"simulate takes the result of extract_signatures, not a {type(signatures).__name__}."
-        )
+    made_by("extract_signatures", "signatures", signatures, Signatures)
     if pixels is not None and pixels.names != signatures.names:
         raise InputError("pixels must be the collection that the signatures were extracted from.")
     by_strategy = labelled("strategies", strategies, named_strategy)

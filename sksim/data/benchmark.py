@@ -12,14 +12,13 @@ import numpy as np
 
 from .cache import digest
 from .collection import Collection, open_collection
-from .errors import InputError, look_up, unknown
+from .errors import InputError, one_of, some, unknown
 from .files import File, find_files
 from .images import read_image
-from .labels import Labelled, Problems, class_key, read_list, read_pairs, some
+from .labels import Labelled, Problems, class_key, read_list, read_pairs
 from .layouts import LAYOUTS, Layout, find_layout
 from .pictures import SMALL, samples, summary_html
 
-_LEVELS = {"class": "class", "instance": "instance"}
 _SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing"}
 
 
@@ -139,7 +138,7 @@ def open_benchmark(
     >>> open_benchmark(sksim.demo_folder())
     Benchmark of 2,400 photos and 120 sketches in 12 classes
     """
-    level = None if relevance is None else look_up("relevance", relevance, _LEVELS)
+    level = None if relevance is None else one_of("relevance", relevance, ["class", "instance"])
     layout = find_layout(root, sketches)
     if level == "instance" and not layout.pairs:
         raise InputError(

@@ -6,17 +6,15 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from .errors import InputError
+from .errors import InputError, existing_file
 
 _SEPARATORS = ",;\t|"
 
 
 def read_text(path: Path) -> str:
     """A UTF-8 file's text."""
-    if not path.is_file():
-        raise InputError(f"There is no file '{path}'.")
     try:
-        return path.read_text("utf-8-sig")
+        return existing_file(path).read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path.name} is not text in UTF-8. Save it as UTF-8 ('CSV UTF-8').") from None
 

@@ -2,10 +2,12 @@
 
 import difflib
 import numbers
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
+_LISTED = 5
 
 
 class InputError(ValueError):
@@ -20,12 +22,37 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(by_lower.values())}.")
 
 
+def one_of(kind: str, name: object, valid: Collection[str]) -> str:
+    """The valid name that ``name`` is, in any letter case."""
+    for option in valid:
+        if option.lower() == str(name).strip().lower():
+            return option
+    raise unknown(kind, name, valid)
+
+
 def look_up(kind: str, name: str, table: Mapping[str, T]) -> T:
     """``table[name]`` in any letter case."""
-    for key, value in table.items():
-        if key.lower() == str(name).strip().lower():
-            return value
-    raise unknown(kind, name, table)
+    return table[one_of(kind, name, table)]
+
+
+def some(cases: list[str]) -> str:
+    """The first few cases, for a message."""
+    more = f" and {len(cases) - _LISTED:,} more" if len(cases) > _LISTED else ""
+    return "; ".join(cases[:_LISTED]) + more or "none"
+
+
+def made_by(function: str, name: str, value: object, kind: type[T]) -> T:
+    """``value``, if it is of the kind that this function of sksim gives."""
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be what sksim.{function} gives, not a {type(value).__name__}.")
+    return value
+
+
+def existing_file(path: str | Path, kind: str = "file") -> Path:
+    """The path of a file that must exist."""
+    if not (file := Path(path).expanduser()).is_file():
+        raise InputError(f"There is no {kind} '{path}'.")
+    return file
 
 
 def whole_number(name: str, value: object, *, least: int = 1) -> int:

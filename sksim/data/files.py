@@ -5,7 +5,7 @@ import os
 import re
 import stat
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -111,6 +111,15 @@ def existing_folder(folder: str | Path) -> Path:
             f"{folder} is not a folder." if path.is_file() else f"There is no folder '{folder}'."
         )
     return path.resolve()
+
+
+def refuse_inside(path: Path, folders: Iterable[Path]) -> None:
+    """Refuse to write to a resolved path that lies in one of a collection's folders."""
+    for folder in folders:
+        if path.is_relative_to(folder):
+            raise InputError(
+                f"sksim never writes into a collection, and {path} lies in {folder}. Choose another place."
+            )
 
 
 def _suffix(path: str) -> str:

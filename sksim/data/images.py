@@ -11,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
-from .errors import InputError
+from .errors import InputError, existing_file
 from .gamut import ColorCodes, to_srgb
 
 MAX_PIXELS = 250_000_000
@@ -31,6 +31,7 @@ _TRANSPOSES = {  # for each EXIF orientation
 }
 
 Size = tuple[int, int]
+ImageLike = str | Path | np.ndarray
 
 
 class UnreadableError(InputError):
@@ -83,6 +84,22 @@ def read_image(path: str | Path, *, at_least: Size | None = None) -> np.ndarray:
             if isinstance(error, MemoryError) or getattr(error, "errno", None):
                 raise
             raise UnreadableError(path, str(error).strip() or "damaged") from error
+
+
+def read_picture(given: ImageLike, kind: str) -> np.ndarray:
+    """A user's file or array as uint8 RGB. ``kind`` says what it is, such as "sketch", for a message."""
+    if isinstance(given, str | Path):
+        return read_image(existing_file(given, f"{kind} file"))
+    array = np.asarray(given)
+    shaped = array.size and (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4)))
+    if shaped and array.dtype.kind in "bf" and array.min() >= 0 and array.max() <= 1:
+        array = np.rint(array * 255.0).astype(np.uint8)
+    if not shaped or array.dtype != np.uint8:
+        raise InputError(
+            f"A {kind} must be a file, or a grey, RGB or RGBA array of uint8 or of floats in 0..1, "
+            f"not {array.dtype} of shape {array.shape}."
+        )
+    return np.asarray(_as_shown(Image.fromarray(array), None, None))
 
 
 @functools.cache

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from .csv_files import read_csv, read_text
-from .errors import InputError
+from .errors import InputError, some
 from .images import SUFFIXES
 
 Problems = dict[str, list[str]]  # for each kind of problem, the lines, files or classes that have it
@@ -29,11 +29,6 @@ def class_key(label: object) -> str:
     text = _folded(str(label).strip())
     number = re.fullmatch(r"(\d{1,18})(?:[.,]0+)?", text)
     return str(int(number[1])) if number else re.sub(r"[\s_-]+", " ", text)
-
-
-def some(cases: list[str]) -> str:
-    """The first few cases, for a message."""
-    return "; ".join(cases[:5]) + ("; …" if len(cases) > 5 else "") or "none"
 
 
 def read_pairs(path: Path, sketches: list[str], photos: list[str], problems: Problems) -> dict[int, int]:

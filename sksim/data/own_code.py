@@ -1,10 +1,9 @@
 """Users' own functions and objects, named as ``file.py:name``."""
 
 import runpy
-from pathlib import Path
 from typing import Any
 
-from .errors import InputError, unknown
+from .errors import InputError, existing_file, unknown
 
 
 def is_reference(value: object) -> bool:
@@ -15,9 +14,7 @@ def is_reference(value: object) -> bool:
 def load_object(reference: str) -> Any:
     """Run the file anew, so that an edit counts, and give what it defines under the name."""
     file, _, name = reference.strip().rpartition(":")
-    path = Path(file).expanduser()
-    if not path.is_file():
-        raise InputError(f"There is no file '{file}'.")
+    path = existing_file(file)
     try:
         defined = runpy.run_path(str(path))
     except Exception as error:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import platformdirs
 from filelock import FileLock
 
-from ..data.errors import InputError, look_up
+from ..data.errors import InputError, one_of
 from . import flickr15k, photos, viret
 from .sources import Source, download
 
@@ -104,7 +104,7 @@ def data_folder() -> Path:
 def path_in(reference: str) -> Path:
     """The path that ``data:NAME`` or ``data:NAME/part`` stands for."""
     name, _, part = reference.removeprefix(PREFIX).partition("/")
-    name = _own_name(name)
+    name = one_of("data set", name, SETS)
     if not (data_folder() / name).is_dir():
         raise InputError(
             f"The data set {name} is not on this machine. To download it, run: sksim data {name}"
@@ -114,7 +114,7 @@ def path_in(reference: str) -> Path:
 
 def prepare(name: str) -> Path:
     """The set's folder, which is downloaded and prepared if it is not there. It appears whole or not at all."""
-    name = _own_name(name)
+    name = one_of("data set", name, SETS)
     entry, folder, work = SETS[name], data_folder() / name, data_folder() / f".{name}.partial"
     data_folder().mkdir(parents=True, exist_ok=True)
     with FileLock(data_folder() / f".{name}.lock"):
@@ -142,10 +142,6 @@ def listing() -> str:
         details += [f"From: {source}" for source in entry.inputs]
         lines += [f"{name} ({state})", textwrap.indent("\n".join(details), "  "), ""]
     return "\n".join([*lines, f"They are kept in {data_folder()}. To move them, set SKSIM_DATA."])
-
-
-def _own_name(name: str) -> str:
-    return look_up("data set", name, dict(zip(SETS, SETS, strict=True)))
 
 
 def _downloaded(source: Source, folder: Path) -> Path:

@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike
 
 from ..data.cache import digest
 from ..data.collection import Collection
-from ..data.errors import InputError
 from .best import ShapeMatcher
 from .diffusion import diffuse, neighbour_graph, smooth
 from .drawings import generated_pages, square_page
 from .methods import Scorer
 from .pretrained import MODEL, Checkpoint, find_checkpoint, image_embeddings, photo_embeddings, reads_text
-from .vectors import unit, whitening
+from .vectors import checked_rows, unit, whitening
 
 _AXES, _SHRINKAGE = 128, 10.0
 _SHAPE_WEIGHT = 0.5  # of a shape's cosine, against the model's
@@ -53,7 +52,7 @@ def deep(
         checkpoint = find_checkpoint(model)
         reader = _sketch_reader(rows, checkpoint, size) if reads_text(checkpoint) else None
     else:
-        rows = _checked(embeddings, len(photos))
+        rows = unit(checked_rows("embeddings", embeddings, len(photos)))
     graph = neighbour_graph(
         lambda: [whitening(rows, _AXES, _SHRINKAGE)(rows)], (photos.place, rows.shape[1]), digest(rows)
     )
@@ -83,13 +82,3 @@ def _sketch_reader(rows: np.ndarray, checkpoint: Checkpoint, size: int | None) -
     return lambda sketches: (
         unit(image_embeddings(checkpoint, size, map(square_page, sketches)) - mean) @ photos.T
     )
-
-
-def _checked(embeddings: ArrayLike, photos: int) -> np.ndarray:
-    rows = np.asarray(embeddings, np.float32)
-    if rows.ndim != 2 or len(rows) != photos or not rows.size or not np.isfinite(rows).all():
-        raise InputError(
-            f"embeddings must be finite numbers, one row for each of the {photos:,} photos in the order "
-            f"of photos.names, not an array of shape {rows.shape}."
-        )
-    return unit(rows)

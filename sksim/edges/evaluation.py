@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from ..data.benchmark import Benchmark
-from ..data.errors import InputError, whole_number
+from ..data.errors import InputError, made_by, whole_number
 from ..data.store import provenance
 from ..stats import summarize
 from . import measures
@@ -120,8 +120,7 @@ def _record(bench: Benchmark, outcomes: list[_Outcome], ks: list[int], parameter
 
 def rank_photos(bench: Benchmark, method: Any, seed: int, options: dict[str, Any]) -> Ranked:
     """Score a batch of sketches at a time, so that memory does not grow with their number."""
-    if not isinstance(bench, Benchmark):
-        raise InputError(f"bench must be what open_benchmark gives, not {type(bench).__name__}.")
+    made_by("open_benchmark", "bench", bench, Benchmark)
     seed = whole_number("seed", seed, least=0)
     size = max(1, min(_BATCH_SKETCHES, _BATCH_SCORES // len(bench.photos)))
     if is_precomputed(method):

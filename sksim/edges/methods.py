@@ -11,7 +11,7 @@ import numpy as np
 
 from ..data.cache import digest
 from ..data.collection import Collection
-from ..data.errors import InputError, look_up, unknown
+from ..data.errors import InputError, made_by, one_of, unknown
 from ..data.own_code import load_object
 from .pretrained import find_checkpoint, require_extra
 
@@ -19,7 +19,6 @@ Scorer = Callable[[Sequence[np.ndarray]], np.ndarray]
 
 # Each method is a function (photos, **options) -> Scorer, in a module that loads when it is first asked for.
 METHODS = {"best": "best", "deep": "deep", "eoh": "baselines", "hog": "baselines", "chance": "baselines"}
-_NAMES = {name: name for name in METHODS}
 _KEPT = 4  # indexes for each collection
 _built: "WeakKeyDictionary[Collection, dict[str, Index]]" = WeakKeyDictionary()
 
@@ -56,8 +55,7 @@ def build_index(photos: Collection, method: Any = "best", *, client: Any = None,
     >>> build_index(photos, "eoh", blocks=4).parameters
     {'method': 'eoh', 'blocks': 4, 'bins': 8, 'orientation': 'angle'}
     """
-    if not isinstance(photos, Collection):
-        raise InputError(f"photos must be what open_collection gives, not {type(photos).__name__}.")
+    made_by("open_collection", "photos", photos, Collection)
     if isinstance(method, str) and ".py:" not in method:
         return _named(photos, method, options, client)
     if options:
@@ -75,13 +73,13 @@ def build_index(photos: Collection, method: Any = "best", *, client: Any = None,
 
 def usable_method(name: str) -> str:
     """A method's own name, if it can run here with its default options."""
-    if (name := look_up("method", name, _NAMES)) == "deep":
+    if (name := one_of("method", name, METHODS)) == "deep":
         require_extra()
     return name
 
 
 def _named(photos: Collection, method: str, options: dict[str, Any], client: Any) -> Index:
-    name = look_up("method", method, _NAMES)
+    name = one_of("method", method, METHODS)
     build = getattr(import_module(f"{__package__}.{METHODS[name]}"), name)
     accepted = inspect.signature(build).parameters
     defaults = {key: each.default for key, each in accepted.items() if key not in ("photos", "client")}

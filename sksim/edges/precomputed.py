@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..data.benchmark import Benchmark
-from ..data.errors import InputError
+from ..data.errors import InputError, existing_file
 from .vectors import unit
 
 _ORDER = "Rows follow bench.queries for sketches, and bench.photos.names for photos."
@@ -84,15 +84,13 @@ def _shapes(shapes: list) -> str:
 
 
 def _as_array(part: Any) -> np.ndarray:
-    array = _load(Path(part).expanduser()) if isinstance(part, str | Path) else np.asarray(part)
+    array = _load(existing_file(part)) if isinstance(part, str | Path) else np.asarray(part)
     if array.dtype.kind not in "biuf":
         raise InputError(f"Scores and embeddings must be numbers, not {array.dtype}.")
     return array
 
 
 def _load(path: Path) -> np.ndarray:
-    if not path.is_file():
-        raise InputError(f"There is no file '{path}'.")
     try:
         return np.lib.format.open_memmap(path, mode="r")
     except (ValueError, EOFError) as error:

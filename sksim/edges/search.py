@@ -4,16 +4,17 @@ from typing import TYPE_CHECKING, Any
 
 from ..data.collection import Collection
 from ..data.errors import whole_number
+from ..data.images import ImageLike
 from ..data.results import result_table
 from .methods import build_index
-from .sketch import Sketch, read_sketch
+from .sketch import read_sketch
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def search_edges(
-    photos: Collection, sketch: Sketch, *, top_k: int = 20, method: Any = "best", **options: Any
+    photos: Collection, sketch: ImageLike, *, top_k: int = 20, method: Any = "best", **options: Any
 ) -> "pd.DataFrame":
     """The photos that best fit a line sketch.
 

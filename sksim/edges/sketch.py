@@ -12,18 +12,16 @@ from scipy import ndimage
 from ..data.benchmark import Benchmark
 from ..data.cache import Cache, code_version
 from ..data.errors import InputError
-from ..data.images import read_image
+from ..data.images import ImageLike, read_picture
 from .marks import drawing_of
 from .page import on_border, white_page
-
-Sketch = str | Path | np.ndarray
 
 _FAINTEST = 16  # of 255: less contrast than this is noise on an empty page
 _SMALLEST = 48  # pixels: a smaller picture is a bitmap of a drawing, with no page to clean
 _LARGEST = 800  # a larger one is reduced, as no method looks at more
 
 
-def read_sketch(sketch: Sketch) -> np.ndarray:
+def read_sketch(sketch: ImageLike) -> np.ndarray:
     """A sketch as dark ink on white, whether it was drawn so, on transparency, light on dark, or on paper.
 
     Shading, shadows, the paper's colour, ruling, specks and a small caption are removed. The drawing keeps its
@@ -43,13 +41,8 @@ def read_sketch(sketch: Sketch) -> np.ndarray:
     >>> read_sketch(np.eye(3, dtype=bool))[0, :, 0].tolist()
     [0, 255, 255]
     """
-    if isinstance(sketch, str | Path):
-        if not Path(sketch).expanduser().is_file():
-            raise InputError(f"There is no sketch file '{sketch}'.")
-        image, name = read_image(sketch), f"The sketch {sketch}"
-    else:
-        image, name = _from_array(np.asarray(sketch)), "The sketch"
-    picture = Image.fromarray(image)
+    name = f"The sketch {sketch}" if isinstance(sketch, str | Path) else "The sketch"
+    picture = Image.fromarray(read_picture(sketch, "sketch"))
     if all(band.getextrema()[1] - band.getextrema()[0] < _FAINTEST for band in picture.split()):  # type: ignore[operator]
         raise InputError(f"{name} is blank. (Transparency counts as white, so white ink on it is not seen.)")
     image = np.asarray(picture.reduce(math.ceil(max(picture.size) / _LARGEST)))
@@ -97,16 +90,3 @@ def read_queries(bench: Benchmark) -> Iterator[np.ndarray]:
             Image.fromarray(sketch).save(buffer, "PNG", compress_level=1)
             kept.put([(key, file.stamp, buffer.getvalue())])
             yield sketch
-
-
-def _from_array(array: np.ndarray) -> np.ndarray:
-    shaped = array.size and (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4)))
-    if shaped and array.dtype.kind in "bf" and array.min() >= 0 and array.max() <= 1:
-        array = np.rint(array * 255.0).astype(np.uint8)
-    if not shaped or array.dtype != np.uint8:
-        raise InputError(
-            "A sketch must be a file, or a grey, RGB or RGBA array of uint8 or of floats in 0..1, "
-            f"not {array.dtype} of shape {array.shape}."
-        )
-    picture = Image.fromarray(array).convert("RGBA")
-    return np.asarray(Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB"))

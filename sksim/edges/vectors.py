@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import linalg
 from threadpoolctl import threadpool_limits
+
+from ..data.errors import InputError
 
 _SAMPLE = 5000  # photos are enough to estimate a covariance
 _REFERENCES, _CLOSEST = 1500, 0.02
@@ -14,6 +17,19 @@ def unit(rows: np.ndarray) -> np.ndarray:
     """Each row scaled to length 1, so that dot products are cosines. A row of zeros stays so."""
     rows = np.asarray(rows, np.float32)
     return rows / np.maximum(np.sqrt(np.einsum("...i,...i", rows, rows)), np.float32(1e-20))[..., None]
+
+
+def checked_rows(name: str, given: ArrayLike, n_photos: int) -> np.ndarray:
+    """A user's vectors as an array, if there is a finite one for each photo."""
+    rows = np.asarray(given)
+    fits = rows.dtype.kind in "biuf" and rows.ndim == 2 and len(rows) == n_photos and rows.size
+    if not fits or not np.isfinite(rows).all():
+        found = repr(given) if isinstance(given, str) else f"{rows.dtype} of shape {rows.shape}"
+        raise InputError(
+            f"{name} must have a row of finite numbers for each of the {n_photos:,} photos, in the order of "
+            f"photos.names, not {found}."
+        )
+    return rows
 
 
 def crowding(rows: np.ndarray) -> np.ndarray:

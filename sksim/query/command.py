@@ -11,7 +11,7 @@ import pandas as pd
 from ..data import images, video
 from ..data.collection import Collection
 from ..data.errors import InputError
-from .painting import is_painting, read_picture
+from .painting import is_painting
 
 
 class Request(NamedTuple):
@@ -47,7 +47,7 @@ def _with_sketch(paths: Sequence[str], query: dict[str, Any]) -> Request:
             raise InputError(
                 "Say what to find: give a sketch file last, --circle, --lines, --painting or --text."
             )
-        if is_painting(read_picture(last)):
+        if is_painting(images.read_picture(last, "sketch")):
             note = f"{_printable(last)} has areas of colour or shading, so it is searched for as a painting."
             return Request(others, query | {"painting": last}, note)
         return Request(others, query | {"lines": last})
@@ -56,7 +56,7 @@ def _with_sketch(paths: Sequence[str], query: dict[str, Any]) -> Request:
     ]
     if not others or pictures != [last] or query.keys() & {"lines", "painting"}:
         return Request(paths, query)
-    if is_painting(read_picture(last)):
+    if is_painting(images.read_picture(last, "sketch")):
         return Request(
             paths, query, f"{_printable(last)} is one of the photos. To search for it, use --painting."
         )

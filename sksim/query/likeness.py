@@ -10,8 +10,7 @@ from skimage import color, feature
 from ..color.extraction import THUMBNAIL
 from ..data.collection import Collection
 from ..data.errors import look_up
-from ..edges.vectors import unit
-from .vectors import checked_rows
+from ..edges.vectors import checked_rows, unit
 
 
 def _thumbnails(images: Iterable[np.ndarray]) -> list[np.ndarray]:

@@ -1,7 +1,5 @@
 """Searching with a colour painting or an example photo, and telling one from a line drawing."""
 
-from pathlib import Path
-
 import numpy as np
 from PIL import Image, ImageFilter
 from scipy import ndimage
@@ -14,10 +12,6 @@ from ..color.search import SIGMA, retrieve
 from ..color.signatures import Signatures
 from ..color.space import chroma
 from ..data.errors import InputError
-from ..data.images import read_image
-from ..edges.sketch import _from_array
-
-Picture = str | Path | np.ndarray
 
 _WHITE_LIGHTNESS, _WHITE_CHROMA = 96, 4
 
@@ -28,15 +22,6 @@ _OTHER_COLOUR = 15  # the distance from the paper in a* and b*
 _STEEP = 1  # L* a pixel; the light on a sheet of paper changes more slowly
 # Shares of a line drawing's area:
 _LEAST_STROKES, _MOST_COLOURED, _MOST_STEEP = 0.003, 0.02, 0.35
-
-
-def read_picture(picture: Picture) -> np.ndarray:
-    """A file or array as uint8 RGB."""
-    if not isinstance(picture, str | Path):
-        return _from_array(np.asarray(picture))
-    if not Path(picture).expanduser().is_file():
-        raise InputError(f"There is no image file '{picture}'.")
-    return read_image(picture)
 
 
 def painting_scores(signatures: Signatures, painting: np.ndarray) -> np.ndarray:

@@ -16,15 +16,17 @@ from ..color.signatures import Signatures
 from ..color.space import to_points
 from ..data.collection import Collection
 from ..data.errors import InputError, whole_number
+from ..data.images import ImageLike, read_picture
 from ..data.results import link_photos, photos_of, result_table
 from ..edges import pretrained
 from ..edges.methods import build_index
 from ..edges.sketch import read_sketch
+from ..edges.vectors import checked_rows
 from .feedback import Feedback, Screen, pick_evidence, read_feedback
 from .fusion import Part, log_odds
 from .moments import Moments
-from .painting import Picture, is_painting, painting_scores, read_picture
-from .vectors import checked_rows, color_vectors, joint_vectors
+from .painting import is_painting, painting_scores
+from .vectors import color_vectors, joint_vectors
 
 _PICKS_KEPT = 32
 
@@ -68,8 +70,8 @@ class Searcher:
         self,
         *,
         circles: Iterable[Sequence] | None = None,
-        lines: Picture | None = None,
-        painting: Picture | None = None,
+        lines: ImageLike | None = None,
+        painting: ImageLike | None = None,
         text: str | None = None,
         feedback: Feedback | None = None,
         top_k: int = 20,
@@ -110,8 +112,8 @@ class Searcher:
     def _parts(
         self,
         circles: list[Sequence],
-        lines: Picture | None,
-        painting: Picture | None,
+        lines: ImageLike | None,
+        painting: ImageLike | None,
         text: str | None,
         ranking: tuple,
         method: Any,
@@ -119,7 +121,7 @@ class Searcher:
         # Bad input is refused before the photos are read, which may take minutes.
         points = to_points(circles) if circles else None
         drawing = None if lines is None else _read_lines(lines)
-        colours = None if painting is None else read_picture(painting)
+        colours = None if painting is None else read_picture(painting, "painting")
         if not isinstance(text, str | None):
             raise InputError(f"text must be some words in one string, not {text!r}.")
         parts = []
@@ -178,8 +180,8 @@ def search(
     photos: Collection,
     *,
     circles: Iterable[Sequence] | None = None,
-    lines: Picture | None = None,
-    painting: Picture | None = None,
+    lines: ImageLike | None = None,
+    painting: ImageLike | None = None,
     text: str | None = None,
     feedback: Feedback | None = None,
     top_k: int = 20,
@@ -248,8 +250,8 @@ def search(
 _kept_searcher = lru_cache(1)(Searcher)
 
 
-def _read_lines(lines: Picture) -> np.ndarray:
-    if is_painting(read_picture(lines)):
+def _read_lines(lines: ImageLike) -> np.ndarray:
+    if is_painting(read_picture(lines, "sketch")):
         raise InputError(
             "The line sketch has areas of colour or shading, as a painting or a photo has. Give it as the "
             "painting instead. To search by its outlines all the same, use search_edges."

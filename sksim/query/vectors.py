@@ -3,12 +3,10 @@
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..color.signatures import Signatures
 from ..color.space import HEIGHT, WIDTH
-from ..data.errors import InputError
 from ..edges.vectors import unit, whitening
 
 # The centres of the histogram's bins on each axis.
@@ -16,17 +14,6 @@ _X, _Y = np.array([1, 3, 5, 7]) * WIDTH / 8, np.array([1, 3, 5, 7]) * HEIGHT / 8
 _L, _A, _B = (15, 50, 85), (-20, 0, 25), (-25, 0, 30)
 _AXES, _SHRINKAGE = 64, 100.0
 _BATCH = 2048  # images
-
-
-def checked_rows(name: str, given: ArrayLike, n_photos: int) -> np.ndarray:
-    """A user's vectors as an array, if there is a finite one for each photo."""
-    rows = np.asarray(given)
-    if rows.dtype.kind not in "fiu" or rows.ndim != 2 or len(rows) != n_photos or not np.isfinite(rows).all():
-        found = repr(given) if isinstance(given, str) else f"{rows.dtype} of shape {rows.shape}"
-        raise InputError(
-            f"{name} must have a row of finite numbers for each of the {n_photos:,} photos, not {found}."
-        )
-    return rows
 
 
 def joint_vectors(colours: np.ndarray, embeddings: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from nbclient.exceptions import DeadKernelError
 
-from ..data.errors import InputError
+from ..data.errors import InputError, existing_file
 from .cells import RECORDED, assignments
 
 _PACKAGE = Path(__file__).parents[1]
@@ -61,8 +61,7 @@ def read_notebook(path: Path) -> Notebook:
 
 
 def _read(path: Path) -> nbformat.NotebookNode:
-    if not path.is_file():
-        raise InputError(f"There is no notebook '{path}'.")
+    existing_file(path, "notebook")
     try:
         return nbformat.read(path, as_version=4)
     except (ValueError, AttributeError, nbformat.ValidationError):

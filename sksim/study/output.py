@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from filelock import FileLock, Timeout
 
-from ..data.errors import InputError
+from ..data.errors import InputError, some
 from ..data.store import replacing
 
 _RECORD, _LOCK = ".sksim-files.json", ".sksim-lock"
@@ -153,9 +153,8 @@ def _refuse_clashes(out: Path, record: Record, replaced: Collection[str], publis
         if name not in replaced and not any(map(Path(PurePosixPath(name).parts[0]).match, _MAY_BE_SHARED))
     ]
     if others:
-        more = f" and {len(others) - 3} more" if len(others) > 3 else ""
         raise InputError(
-            f"{out} has files that are not of this run and may not be fit to share: {', '.join(others[:3])}{more}. "
+            f"{out} has files that are not of this run and may not be fit to share: {some(others)}. "
             "Move them, or choose another --out."
         )
 

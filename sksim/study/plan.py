@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..data.errors import InputError, look_up
+from ..data.errors import InputError, look_up, one_of
 from .cells import shown
 from .inputs import SOURCES
 from .notebooks import SHIPPED, Notebook, read_notebook
@@ -91,7 +91,7 @@ def _by_name(given: Sequence[Given], notebooks: list[Notebook]) -> dict[str, Giv
         try:
             name = each.name
             if name not in names:  # a notebook may have both n and N
-                name = look_up("parameter", normal_name(name), dict(zip(names, names, strict=True)))
+                name = one_of("parameter", normal_name(name), names)
         except InputError as error:
             raise InputError(f"{each.where}{error}") from None
         if each.is_batch and name in RUN:

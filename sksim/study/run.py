@@ -11,7 +11,7 @@ import nbformat
 from ..color.grid import check_size
 from ..data import store
 from ..data.cache import digest
-from ..data.errors import InputError
+from ..data.files import refuse_inside
 from ..data.sketch_log import read_rows
 from ..edges.sketch import read_queries
 from ..stats import join
@@ -121,17 +121,10 @@ def _check_input(plan: Plan, studies: list[Study], out: Path) -> None:
             cells = math.prod(len(getattr(study, name)) for name in _CUBE)
             check_size(cells, 1, study.n_variations, step.known_values.get("top_k") or 0)
     for study in {repr(study.pick(*DATA)): study for study in studies}.values():
-        collections = [study.collection] if study.photos else []
+        if study.photos:
+            refuse_inside(out, study.collection.folders)
         if study.benchmark:
-            collections.append(study.bench.photos)
-        for folder in [
-            *(path for each in collections for path in each.folders),
-            *filter(None, study.sketches),
-        ]:
-            if out.is_relative_to(folder):
-                raise InputError(
-                    f"sksim never writes into a collection, and {out} lies in {folder}. Choose another --out."
-                )
+            refuse_inside(out, [*study.bench.photos.folders, *filter(None, study.sketches)])
         if study.people:
             read_rows(study.people)
     for study in {repr(study.pick(*DATA)): study for study in studies if "sketches" in study}.values():

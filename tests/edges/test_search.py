@@ -126,7 +126,7 @@ def test_embeddings_of_ones_own_need_no_model(bench):
     classes = np.unique([name.split("/")[0] for name in bench.photos.names], return_inverse=True)[1]
     ideal = np.eye(12)[classes] + np.random.default_rng(0).normal(0, 0.05, (len(classes), 12))
     assert sksim.evaluate(bench, "deep", embeddings=ideal)["map"] > sksim.evaluate(bench)["map"] + 0.2
-    with pytest.raises(InputError, match="one row for each of the 240 photos"):
+    with pytest.raises(InputError, match="a row of finite numbers for each of the 240 photos"):
         sksim.evaluate(bench, "deep", embeddings=ideal[1:])
 
 

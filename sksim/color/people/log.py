@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...data.errors import InputError
+from ...data.errors import InputError, some
 from ...data.sketch_log import Row, read_rows
 from ..rankers import RANKERS
 from ..signatures import Signatures
@@ -134,11 +134,9 @@ def open_log(path: str | Path, signatures: Signatures) -> Log:
             f"and the collection has names such as {signatures.names[0]!r}."
         )
     if unmatched:
-        names = sorted(set(unmatched))
-        more = f" and {len(names) - 10} more" if len(names) > 10 else ""
         warnings.warn(
             f"Sketches left out because their target is not in the collection: {len(unmatched)}, "
-            f"of {', '.join(map(repr, names[:10]))}{more}.",
+            f"of {some(sorted(set(map(repr, unmatched))))}.",
             stacklevel=2,
         )
     return Log(signatures, sketches, _usual_ranker(rankers), tuple(unmatched))

@@ -18,9 +18,10 @@ from ...color.signatures import Signatures
 from ...color.space import Circle, to_points
 from ...data.collection import Collection
 from ...data.errors import InputError, positive
+from ...data.images import ImageLike
 from ...data.pictures import grid_html
 from ...edges.methods import Index, build_index
-from ...edges.sketch import Sketch, read_sketch
+from ...edges.sketch import read_sketch
 from ...query.search import Searcher
 from .base import static
 from .details import color_match, edge_match
@@ -95,7 +96,7 @@ class Canvas(ResultsScreen):
         signatures: Signatures | None = None,
         *,
         circles: Iterable[Sequence] = (),
-        lines: Sketch | None = None,
+        lines: ImageLike | None = None,
         text: str = "",
         ranker: RankerLike = DEFAULT_RANKER,
         sigma: float = SIGMA,
@@ -133,7 +134,7 @@ class Canvas(ResultsScreen):
         return from_page(self._page)
 
     @lines.setter
-    def lines(self, lines: Sketch | None) -> None:
+    def lines(self, lines: ImageLike | None) -> None:
         self._refresh(_page="" if lines is None else to_page(read_sketch(lines)))
 
     @property

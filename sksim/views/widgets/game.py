@@ -13,7 +13,7 @@ from ...color.search import DEFAULT_RANKER, SIGMA, explain_match, retrieve, sear
 from ...color.signatures import Signatures
 from ...color.space import to_points
 from ...data.collection import Collection
-from ...data.errors import InputError, positive, whole_number
+from ...data.errors import InputError, made_by, positive, whole_number
 from ...data.pictures import thumbnail
 from .base import Widget, static
 from .details import color_match
@@ -76,8 +76,7 @@ class FindItGame(Widget):
         sigma: float = SIGMA,
         theta: float = THETA,
     ) -> None:
-        if not isinstance(photos, Collection):
-            raise InputError("The game shows photos, so it needs their collection from open_collection.")
+        made_by("open_collection", "photos", photos, Collection)
         self._signatures, self._previews = signatures, color_previews(signatures, photos)
         self._log, self._advice = RoundLog(csv, photos.folders), list((guide or {}).items())
         self._seconds = positive("seconds", seconds)

@@ -15,7 +15,8 @@ import pandas as pd
 
 from ...color.space import Circle
 from ...data.csv_files import read_csv, read_text
-from ...data.errors import InputError, look_up
+from ...data.errors import InputError, one_of
+from ...data.files import refuse_inside
 from ...data.store import replacing
 from ...data.tables import to_csv
 
@@ -35,17 +36,13 @@ class RoundLog:
 
     def __init__(self, path: str | Path, collection_folders: Iterable[Path]) -> None:
         self.path = Path(path).expanduser().resolve()
-        for folder in collection_folders:
-            if self.path.is_relative_to(folder):
-                raise InputError(
-                    f"sksim never writes into a collection, and {self.path} lies in {folder}. Choose another."
-                )
+        refuse_inside(self.path, collection_folders)
         self._header()
 
     def player(self, name: str, group: str | None, open_groups: Sequence[str]) -> Player:
         """The player of this name in the log, or a new one. The default group is the smallest of the open ones."""
         name = " ".join(str(name or "").split()) or f"player-{secrets.token_hex(3)}"
-        group = None if group is None else look_up("group", group, {each: each for each in GROUPS})
+        group = None if group is None else one_of("group", group, GROUPS)
         players = self._players()
         if known := players.get(name.casefold()):
             if group not in (None, known.group):

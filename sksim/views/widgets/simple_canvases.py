@@ -8,7 +8,7 @@ from ...color.rankers import RankerLike
 from ...color.search import DEFAULT_RANKER, SIGMA
 from ...color.signatures import Signatures
 from ...data.collection import Collection
-from ...edges.sketch import Sketch
+from ...data.images import ImageLike
 from ...query.search import Searcher
 from .canvas import Canvas
 from .previews import Previews, color_previews
@@ -85,7 +85,7 @@ class LineCanvas(Canvas):
     sketch = Canvas.lines
 
     def __init__(
-        self, photos: Collection, *, sketch: Sketch | None = None, method: Any = "best", top_k: int = 12
+        self, photos: Collection, *, sketch: ImageLike | None = None, method: Any = "best", top_k: int = 12
     ) -> None:
         self._open(Searcher(photos), photos, Previews(photos), top_k, _parts=["lines"])
         self.method, self.lines = method, sketch
