@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data.cache import Cache, code_version, digest
+from ..data.cache import Cache, digest
 from ..data.jobs import run_jobs
 from .measures import N_MEASURES, measure, position_cap
 from .rankers import Ranker
@@ -111,4 +111,4 @@ def _stamp(experiment: Experiment) -> str:
         "signatures": experiment.signatures.fingerprint,
         "people": experiment.shape,
     }
-    return digest(code_version(), repr(settings))
+    return digest(repr(settings))

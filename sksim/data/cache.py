@@ -10,7 +10,7 @@ import warnings
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -50,14 +50,14 @@ def digest(*parts: object) -> str:
     return state.hexdigest()[:20]
 
 
-def code_version(function: Callable | None = None) -> str:
-    """A hash of sksim's files and of the versions of the libraries that decode and compute.
+def stamp_of(status: os.stat_result) -> str:
+    """Changes whenever a file's content may have. It begins with the size."""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
-    As part of a key, it keeps new code from meeting what older code computed. With a ``function``, it leaves
-    out the parts of sksim that the function cannot import.
-    """
-    parts = {PACKAGE} if function is None else _parts_behind(function)
-    return digest([folder_version(part) for part in sorted(parts)], _library_versions())
+
+def code_version() -> str:
+    """A hash of sksim's files and of the versions of the libraries that decode and compute."""
+    return digest(folder_version(PACKAGE), _library_versions())
 
 
 def folder_version(folder: Path) -> str:
@@ -68,18 +68,6 @@ def folder_version(folder: Path) -> str:
     """
     imported = {name: content for name, content in _IMPORTED.items() if name.startswith(_prefix(folder))}
     return digest(imported, _file_hashes(folder))
-
-
-def _parts_behind(function: Callable) -> set[Path]:
-    if isinstance(function, partial):
-        inner = [function.func, *function.args, *function.keywords.values()]
-        return {part for each in inner if callable(each) for part in _parts_behind(each)}
-    match (getattr(function, "__module__", None) or "").split("."):
-        case ["sksim", "color" | "edges" | "data" as part, *_]:
-            return {PACKAGE / part, PACKAGE / "data"}
-        case ["sksim", *_]:
-            return {PACKAGE}
-    return {PACKAGE / "data"}  # another package's function still gets its pictures from sksim's readers
 
 
 def _prefix(folder: Path) -> str:
@@ -111,11 +99,19 @@ class Cache:
     """Byte strings by key in one SQLite file, which survives kills and concurrent writers.
 
     A value is stored with a stamp of what it was made from, and is returned only for the same stamp and
-    with its checksum intact.
+    with its checksum intact. The stamp includes `code_version`, unless another ``version`` is given.
     """
 
-    def __init__(self, name: str, *settings: object) -> None:
+    def __init__(self, name: str, *settings: object, version: str | None = None) -> None:
         self.path = cache_folder() / f"{name}-{digest(*settings)}.sqlite"
+        self._version = code_version() if version is None else version
+
+    def value(self, key: str, stamp: str, compute: Callable[[], bytes]) -> bytes:
+        """The stored value, or else ``compute()``, which then replaces what the key held."""
+        if (found := self.get({key: stamp}).get(key)) is None:
+            found = compute()
+            self.put([(key, stamp, found)])
+        return found
 
     def get(self, stamps: Mapping[str, str]) -> dict[str, bytes]:
         """The stored values among ``stamps``, which maps key to stamp."""
@@ -124,18 +120,21 @@ class Cache:
         return {
             key: value
             for key, value, checksum in rows
-            if key in stamps and isinstance(value, bytes) and checksum == _checksum(stamps[key], value)
+            if key in stamps and isinstance(value, bytes) and checksum == self._checksum(stamps[key], value)
         }
 
     def put(self, rows: Iterable[tuple[str, str, bytes]]) -> None:
         """Store (key, stamp, value) rows."""
-        stored = [(key, value, _checksum(stamp, value)) for key, stamp, value in rows]
+        stored = [(key, value, self._checksum(stamp, value)) for key, stamp, value in rows]
         self._run(lambda db: db.executemany("REPLACE INTO cache VALUES (?, ?, ?)", stored).fetchall())
 
     def drop(self, keys: Iterable[str]) -> None:
         """Forget these keys."""
         query = "DELETE FROM cache WHERE key IN (SELECT value FROM json_each(?))"
         self._run(lambda db: db.execute(query, [json.dumps(list(keys))]).fetchall())
+
+    def _checksum(self, stamp: str, value: bytes) -> str:
+        return f"{self._version} {stamp} {zlib.crc32(value)}"
 
     def _run(self, statement: Callable[[sqlite3.Connection], list]) -> list:
         try:
@@ -161,31 +160,27 @@ class Cache:
 _NOT_DAMAGE = ("SQLITE_FULL", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR")
 
 
-def _checksum(stamp: str, value: bytes) -> str:
-    return f"{stamp} {zlib.crc32(value)}"
-
-
 def cached_arrays(name: str, place: object, made_from: object, build: Callable[[], Arrays]) -> Arrays:
     """``build()``, computed once for a ``made_from``. It replaces what that ``place`` held. Both are JSON-like."""
-    kept, stamp = Cache(name, place), digest(made_from, code_version(build))
-    if stored := kept.get({name: stamp}):
-        return dict(np.load(io.BytesIO(stored[name]), allow_pickle=False))
-    arrays, buffer = build(), io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **arrays)
-    kept.drop([name])  # which frees its pages for the new value
-    kept.put([(name, stamp, buffer.getvalue())])
-    return arrays
+
+    def packed() -> bytes:
+        buffer = io.BytesIO()
+        np.savez(buffer, allow_pickle=False, **build())
+        return buffer.getvalue()
+
+    stored = Cache(name, place).value(name, digest(made_from), packed)
+    return dict(np.load(io.BytesIO(stored), allow_pickle=False))
 
 
 def cached_by_content(
-    kept: Cache, compute: Callable[[list[np.ndarray]], np.ndarray], inputs: Sequence[np.ndarray]
+    name: str, step: tuple, compute: Callable[[list[np.ndarray]], np.ndarray], inputs: Sequence[np.ndarray]
 ) -> np.ndarray:
-    """A float32 row for each input, of which ``compute`` gets only those that ``kept`` has not seen.
+    """A float32 row for each input, of which ``compute`` gets only those that this ``step`` has not met.
 
     This is for a step that costs far more than making its inputs, such as a pretrained model. Its results
     outlast any change to sksim, a library or a file's path that leaves the inputs the same.
     """
-    keys = [digest(each) for each in inputs]
+    kept, keys = Cache(name, *step, version=""), [digest(each) for each in inputs]
     stored = kept.get(dict.fromkeys(keys, ""))
     new = {key: each for key, each in zip(keys, inputs, strict=True) if key not in stored}
     if new:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import copies
-from .cache import Cache, code_version, digest
+from .cache import Cache, digest
 from .errors import InputError, positive
 from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
 from .files import File, existing_path, find_files
 from .images import Size, UnreadableError
 from .pictures import SMALL, samples, summary_html
-from .video import open_video
+from .video import frame_of
 
 
 class _Contents(NamedTuple):
@@ -117,9 +117,8 @@ class Collection:
         ]
         if time is None:
             return copies.photo(file, at_least)
-        with open_video(file.path) as video:
-            if found := copies.keyframe(file, video, time, at_least):
-                return found.picture
+        if found := copies.keyframe(file, time, at_least, partial(frame_of, file.path)):
+            return found.picture
         raise UnreadableError(file.path, f"it no longer has a frame at {time:g} s")
 
     def describe(
@@ -146,14 +145,14 @@ class Collection:
             Pass the whole frame to ``function``. By default, black bars around a picture are cut off.
         """
         recipe = Recipe(function, np.dtype(dtype).str, at_least, self.every, keep_bars)
-        cache = _cache(*key, code_version(function), recipe.dtype, at_least, keep_bars) if key else None
+        cache = Cache(*key, recipe.dtype, at_least, keep_bars) if key else None
         label = f"Extracting {key[0] if key else 'features'}"
         outcomes = describe_files(self.files, recipe, cache, label, client)
         contents = self._tally(outcomes)
         if self._known is None:
             self._known = contents
             verdicts = [outcome._replace(features=[]) for outcome in outcomes]
-            remember(self.files, verdicts, recipe, _cache("readable"))
+            remember(self.files, verdicts, recipe, Cache("readable"))
         elif contents.names != self.names:
             changed = sorted(set(contents.names) ^ set(self.names))[0]
             raise InputError(f"{changed} has changed since the collection was opened. Open it again.")
@@ -164,7 +163,7 @@ class Collection:
         if self._known is None:
             recipe = Recipe(_nothing, "u1", (1, 1), self.every)
             self._known = self._tally(
-                describe_files(self.files, recipe, _cache("readable"), "Checking files", None)
+                describe_files(self.files, recipe, Cache("readable"), "Checking files", None)
             )
         return self._known
 
@@ -220,10 +219,6 @@ def open_collection(
     return Collection(
         *find_files(roots), roots, every=positive("every", every), keyframe_folders=keyframe_folders
     )
-
-
-def _cache(name: str, *settings: object) -> Cache:
-    return Cache(name, *settings, code_version(open_video))
 
 
 def _nothing(images: Iterator[np.ndarray]) -> list[np.ndarray]:

@@ -168,7 +168,7 @@ def _pictures(piece: _Piece, recipe: Recipe) -> Iterator[tuple[float | None, np.
         slot, is_whole = piece.number * _JOB_PICTURES, video.is_whole
         end = slot + _JOB_PICTURES
         while slot < end and (due := video.due_from(slot * recipe.every)) < math.inf:
-            found = copies.keyframe(file, video, due, recipe.at_least)
+            found = copies.keyframe(file, due, recipe.at_least, video.frame_at)
             is_whole &= (found.seconds if found else video.seconds) <= due + _LATE
             if found is None:
                 break

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import images, video
+from .cache import stamp_of
 from .errors import InputError
 
 # Folders that programs fill with copies of a user's photos, as patterns for the end of the path.
@@ -90,7 +91,7 @@ def find_files(roots: list[Path]) -> tuple[list[File], dict[str, str]]:
         elif _suffix(path) in video.SUFFIXES and not has_video:
             skipped[name] = "reading video needs PyAV: install sksim's `video` extra"
         else:
-            files.append(File(name, path, f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"))
+            files.append(File(name, path, stamp_of(status)))
     return sorted(_with_stills(files)), skipped
 
 

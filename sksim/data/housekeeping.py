@@ -14,7 +14,7 @@ from .errors import InputError
 
 _OURS = re.compile(r"(.+)-[0-9a-f]{20}\.sqlite|(demo)-[0-9a-f]{20}")
 _GIGABYTES = 10
-_UNUSED = 90 * 86_400  # seconds; this is how the features of an earlier version go
+_UNUSED = 90 * 86_400  # seconds
 _IN_USE = 600  # seconds
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .cache import Cache, code_version
+from .cache import Cache, stamp_of
 from .gamut import ColorCodes, to_srgb
 from .images import MAX_PIXELS, Size, UnreadableError
 from .packets import PACKET, demuxed, identity_of, may_be_spliced, read_packets
@@ -142,6 +142,12 @@ def open_video(path: str | Path) -> Iterator[Video]:
             raise UnreadableError(path, f"damaged or unsupported video ({error.strerror})") from error
 
 
+def frame_of(path: str | Path, seconds: float, at_least: Size | None) -> Keyframe | None:
+    """`Video.frame_at`, for a single frame of a file."""
+    with open_video(path) as video:
+        return video.frame_at(seconds, at_least)
+
+
 def _rank_as_main_track(track: Any) -> tuple:
     """Cover art is a track too, and is not always marked as such."""
     kinds = type(track.disposition)
@@ -152,12 +158,12 @@ def _rank_as_main_track(track: Any) -> tuple:
 
 def _cached_packets(path: str | Path, container: Any, track: Any) -> tuple[np.ndarray, bool]:
     """`read_packets`, which reads the whole file, once for each state of that file."""
-    kept, status = Cache("packets", code_version(read_packets)), os.stat(path)
-    key, stamp = ascii(os.path.abspath(path)), f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    if not (stored := kept.get({key: stamp}).get(key)):
+
+    def packed() -> bytes:
         packets, is_whole = read_packets(container, track)
-        stored = bytes([is_whole]) + packets.tobytes()
-        kept.put([(key, stamp, stored)])
+        return bytes([is_whole]) + packets.tobytes()
+
+    stored = Cache("packets").value(ascii(os.path.abspath(path)), stamp_of(os.stat(path)), packed)
     return np.frombuffer(stored[1:], PACKET), bool(stored[0])
 
 

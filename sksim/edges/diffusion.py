@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from ..data.cache import cached_arrays, code_version
+from ..data.cache import cached_arrays
 from .neighbours import Views, nearest_photos
 
 ONE_WAY = 0.02  # what a link weighs if only one of the two photos has the other among its nearest
@@ -23,9 +23,7 @@ def neighbour_graph(views: Callable[[], Views], place: object, made_from: object
 
     ``views`` is called only if the cache has no graph; see `cached_arrays`.
     """
-    found = cached_arrays(
-        "neighbours", place, (made_from, code_version(views)), lambda: nearest_photos(views())
-    )
+    found = cached_arrays("neighbours", place, made_from, lambda: nearest_photos(views()))
     nearest, similarity = found["nearest"], found["similarity"]
     photos, k = nearest.shape
     weights = np.maximum(similarity.astype(float) - LEAST_SIMILARITY, 0) / np.sqrt(np.arange(1, k + 1))

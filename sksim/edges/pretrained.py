@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..data.cache import Cache, cached_by_content, digest
+from ..data.cache import cached_by_content, digest
 from ..data.collection import Collection
 from ..data.errors import InputError, whole_number
 from .vectors import unit
@@ -80,10 +80,10 @@ def image_embeddings(checkpoint: Checkpoint, size: int | None, images: Iterable[
 
     They are cached by the model's revision and the pixels, so they outlast an upgrade of sksim.
     """
-    kept, images = Cache("model outputs", checkpoint, size), iter(images)
+    run, images = functools.partial(_run, checkpoint, size), iter(images)
     rows: list[np.ndarray] = []
     while batch := list(itertools.islice(images, _BATCH)):
-        rows.extend(cached_by_content(kept, functools.partial(_run, checkpoint, size), batch))
+        rows.extend(cached_by_content("model outputs", (checkpoint, size), run, batch))
     return np.array(rows)
 
 

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from PIL import Image
 from scipy import ndimage
 
 from ..data.benchmark import Benchmark
-from ..data.cache import Cache, code_version
+from ..data.cache import Cache
 from ..data.errors import InputError
 from ..data.images import ImageLike, read_picture
 from .marks import drawing_of
@@ -80,13 +81,13 @@ def _is_light_on_dark(image: np.ndarray) -> bool:
 
 def read_queries(bench: Benchmark) -> Iterator[np.ndarray]:
     """Each of a benchmark's sketches, as `read_sketch` gives it. Each is cleaned once, and then cached."""
-    kept = Cache("sketches", code_version(read_sketch))
+    kept = Cache("sketches")
     for file in (query.file for query in bench.queries):
-        key = ascii(file.path)
-        if stored := kept.get({key: file.stamp}).get(key):
-            yield np.asarray(Image.open(io.BytesIO(stored)))
-        else:
-            sketch, buffer = read_sketch(file.path), io.BytesIO()
-            Image.fromarray(sketch).save(buffer, "PNG", compress_level=1)
-            kept.put([(key, file.stamp, buffer.getvalue())])
-            yield sketch
+        png = kept.value(ascii(file.path), file.stamp, partial(_cleaned_png, file.path))
+        yield np.asarray(Image.open(io.BytesIO(png)))
+
+
+def _cleaned_png(path: str) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(read_sketch(path)).save(buffer, "PNG", compress_level=1)
+    return buffer.getvalue()

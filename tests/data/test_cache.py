@@ -1,7 +1,6 @@
 import os
 import shutil
 import time
-from functools import partial
 from importlib import metadata
 
 import numpy as np
@@ -9,7 +8,6 @@ import pytest
 from click.testing import CliRunner
 
 from sksim.cli import main
-from sksim.color.extraction import cluster_images
 from sksim.data import cache, housekeeping
 
 
@@ -40,15 +38,13 @@ def test_the_code_version_follows_every_file(package):
     assert len(set(versions)) == len(versions)
 
 
-@pytest.mark.parametrize(
-    ("edited", "matters"),
-    [("color/kmeans.py", True), ("data/video.py", True), ("edges/best.py", False), ("views/new.py", False)],
-)
-def test_a_functions_version_follows_all_that_it_can_import(package, edited, matters):
-    function = partial(map, partial(cluster_images, seeds=3))
-    before, engine = cache.code_version(function), cache.folder_version(package / "color/_engine")
-    edit(package / edited)
-    assert (cache.code_version(function) != before) == matters
+def test_an_edit_replaces_every_value_in_its_file_and_leaves_other_folders_kernels(empty_cache, package):
+    engine = cache.folder_version(package / "color/_engine")
+    assert cache.Cache("test").value("key", "stamp", lambda: b"old") == b"old"
+    assert cache.Cache("test").value("key", "stamp", lambda: b"needless") == b"old"
+    edit(package / "edges/best.py")
+    assert cache.Cache("test").value("key", "stamp", lambda: b"new") == b"new"
+    assert len(list(empty_cache.iterdir())) == 1
     assert cache.folder_version(package / "color/_engine") == engine
 
 
@@ -61,13 +57,13 @@ def test_a_process_that_began_before_an_edit_shares_no_key_with_one_that_began_a
 
 @pytest.mark.parametrize("library", ["av", "pillow", "numpy"])
 def test_the_code_version_follows_the_libraries(library, tmp_path, monkeypatch):
-    before = cache.code_version(cluster_images)
+    before = cache.code_version()
     (tmp_path / f"{library}-1.dist-info").mkdir()
     (tmp_path / f"{library}-1.dist-info/METADATA").write_text(f"Name: {library}\nVersion: 1\n")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(cache, "_library_versions", cache._library_versions.__wrapped__)
     assert metadata.version(library) == "1"
-    assert cache.code_version(cluster_images) != before
+    assert cache.code_version() != before
 
 
 def test_arrays_are_built_once_and_replace_those_of_their_place(empty_cache):
@@ -111,9 +107,7 @@ def test_a_costly_step_meets_each_input_once_whatever_is_edited(empty_cache, pac
             met.extend(each.item() for each in inputs)
             return 2 * np.array(inputs)
 
-        return (
-            cache.cached_by_content(cache.Cache("test"), compute, np.array(numbers)[:, None]).ravel().tolist()
-        )
+        return cache.cached_by_content("test", (), compute, np.array(numbers)[:, None]).ravel().tolist()
 
     assert doubled([1, 2, 1]) == [2, 4, 2]
     edit(package / "data/video.py")
