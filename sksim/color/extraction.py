@@ -9,7 +9,6 @@ import numpy as np
 
 from ..data.collection import Collection
 from ..data.errors import made_by, positive, whole_number
-from ..data.results import link_photos
 from .kmeans import adaptive_kmeans
 from .signatures import Signatures
 from .thumbnail import thumbnail_points
@@ -69,9 +68,7 @@ def extract_signatures(
         keep_bars=True,
         client=client,
     )
-    signatures = as_signatures(features, photos, settings)
-    link_photos(signatures, photos)
-    return signatures
+    return as_signatures(features, photos, settings)
 
 
 DEFAULTS = {
@@ -81,10 +78,11 @@ DEFAULTS = {
 
 def as_signatures(features: list[np.ndarray], photos: Collection, settings: dict[str, Any]) -> Signatures:
     """The signatures for each photo's flat row of (x, y, L*, a*, b*, weight) tuples."""
-    tuples = np.concatenate(features).reshape(-1, 6)
-    offsets = np.cumsum([0, *(len(feature) // 6 for feature in features)])
-    extras: dict[str, Any] = {"videos": photos.videos, "times": photos.times, "parameters": settings}
-    return Signatures(tuples[:, :5], tuples[:, 5], offsets, photos.names, **extras)
+    signatures = Signatures.stacked(
+        features, photos.names, videos=photos.videos, times=photos.times, parameters=settings
+    )
+    signatures.link(photos)
+    return signatures
 
 
 def cluster_images(

@@ -25,7 +25,6 @@ import numpy as np
 from ..data.errors import InputError, look_up, positive
 from ..data.own_code import is_reference, load_object
 from ..data.store import replacing
-from ._engine.derived import scaled
 from ._engine.matches import Matches
 from .signatures import Signatures
 
@@ -195,12 +194,12 @@ class Ranker:
         """Call a scorer, with circles that are `prepared`."""
         offered = {"sigma": sigma, "theta": theta}
         wanted = {name: value for name, value in offered.items() if name in self._parameters}
-        return self.function(circles, scaled(signatures, self.scale), **wanted)
+        return self.function(circles, signatures.scaled(self.scale), **wanted)
 
     def distances(self, circles: np.ndarray, signatures: Signatures, sigma: float) -> np.ndarray:
         """The (k, T) distances from circles to tuples as this ranker measures them; Euclidean for a user's scorer."""
         measure = _DISTANCES.get(self.function, _l2_distances) if self.has_builtin_function else _l2_distances
-        return np.array(measure(self.prepared(circles), scaled(signatures, self.scale), sigma), float)
+        return np.array(measure(self.prepared(circles), signatures.scaled(self.scale), sigma), float)
 
     def prepared(self, circles: np.ndarray) -> np.ndarray:
         """The (..., 5) circles, corrected and scaled."""

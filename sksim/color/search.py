@@ -106,9 +106,7 @@ def explain_match(
     whether the circle ``matched``; and what it ``adds`` to the image's score.
     """
     points, chosen, sigma, theta = _checked(circles, ranker, sigma, theta)
-    if isinstance(image, str) and image not in signatures.names:
-        raise InputError(f"There is no image {image!r} among these signatures.")
-    i = signatures.names.index(image) if isinstance(image, str) else image
+    i = signatures.position(image)
     distances = chosen.distances(points, signatures.take([i]), sigma)
     alone = np.array([retrieve(signatures, point[None], chosen, sigma, theta)[i] for point in points])
     share = np.where(alone > -np.inf, alone, 0)

@@ -1,6 +1,7 @@
 """Searching video with several sketches in order of time."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -14,27 +15,26 @@ from .signatures import Signatures
 from .space import to_points
 
 WINDOW = 5.0
+_ROUNDING = 1e-6  # seconds
 
 
 class Timeline:
     """Which keyframes can follow which: those of the same video that come later, by at most ``window`` seconds."""
 
     def __init__(self, signatures: Signatures, window: float) -> None:
-        window, frames = positive("window", window), np.flatnonzero(~np.isnan(signatures.times))
-        if not len(frames):
+        reach = positive("window", window) + _ROUNDING
+        self._frames, videos = signatures.keyframes
+        if not len(self._frames):
             raise InputError(
                 "Sketches in order need video, and this collection has only photos. "
                 "For folders of ready keyframes, open it with keyframe_folders=True."
             )
-        numbers: dict[str, int] = {}
-        videos = np.array([numbers.setdefault(signatures.videos[i], len(numbers)) for i in frames])
-        moments = videos + 1j * signatures.times[frames]  # complex numbers sort by video, then by time
-        order = np.argsort(moments, kind="stable")
-        self._frames, moments = frames[order], moments[order]
+        # For each image, where its followers begin and end among the keyframes.
         self._bounds = np.zeros((len(signatures), 2), int)
-        self._bounds[self._frames] = moments.searchsorted(
-            moments[:, None] + [0, (window + 1e-6) * 1j], "right"
-        )
+        for start, end in pairwise(videos.searchsorted(np.arange(videos[-1] + 2))):
+            frames = self._frames[start:end]
+            times = signatures.times[frames]
+            self._bounds[frames] = start + times.searchsorted(times[:, None] + (0, reach), "right")
 
     def followers(self, image: int) -> np.ndarray:
         """The keyframes that can follow this one."""
@@ -90,7 +90,8 @@ def search_sequence(
     -------
     A table of ``name``, ``score``, ``video`` and ``time`` by rank.
     """
-    timeline, top_k = Timeline(signatures, window), whole_number("top_k", top_k)
+    window, top_k = positive("window", window), whole_number("top_k", top_k)
+    timeline = signatures.derived(("timeline", window), lambda: Timeline(signatures, window))
     ranking = checked_ranking(ranker, sigma, theta)
     scores = [retrieve(signatures, to_points(sketch), *ranking) for sketch in sketches]
     if not scores:
@@ -101,9 +102,6 @@ def search_sequence(
 def as_slide_shows(signatures: Signatures, frames: int = 10) -> Signatures:
     """The images in a fixed random order, cut into made-up videos of ``frames`` keyframes a second apart."""
     video, time = np.divmod(np.random.default_rng(0).permutation(len(signatures)), frames)
-    return Signatures(
-        *(signatures.points, signatures.weights, signatures.offsets, signatures.names),
-        videos=[f"slide show {number + 1}" for number in video],
-        times=time,
-        parameters=signatures.parameters,
+    return signatures.replace(
+        videos=[f"slide show {number + 1}" for number in video], times=time, sources=None
     )

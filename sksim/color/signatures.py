@@ -11,10 +11,13 @@ from numpy.typing import ArrayLike
 
 from ..data import store
 from ..data.cache import digest
-from ..data.errors import InputError
-from ..data.pictures import SMALL, samples, summary_html
-from ..data.results import photos_of
+from ..data.collection import Collection
+from ..data.errors import InputError, made_by
+from ..data.pictures import Pictures
+from ..data.thumbnails import SMALL, samples, summary_html
 from .pictures import draw, mosaic
+
+_OF_EACH_IMAGE = ("names", "sources", "videos", "times")
 
 
 class Signature(NamedTuple):
@@ -24,7 +27,7 @@ class Signature(NamedTuple):
     weights: np.ndarray
 
 
-class Signatures:
+class Signatures(Pictures):
     """The signatures of N images, with T tuples in all. Read-only.
 
     Parameters
@@ -51,6 +54,8 @@ class Signatures:
     Signatures of 2 images, 1.0 tuples each
     """
 
+    photos: Collection | None = None  # that results are shown with; see `link`
+
     def __init__(
         self,
         points: ArrayLike,
@@ -63,17 +68,18 @@ class Signatures:
         times: ArrayLike | None = None,
         parameters: dict[str, Any] | None = None,
     ) -> None:
+        super().__init__()
         self.points = _frozen(points, np.float32)
         self.weights = _frozen(weights, np.float32)
         self.offsets = _frozen(offsets, np.int64)
         self._check_tuples()
-        n = len(self)
+        n = len(self.offsets) - 1
         self.names = [str(name) for name in (range(n) if names is None else names)]
         self.sources = np.arange(n) if sources is None else np.unique(sources, return_inverse=True)[1]
         self.videos = [""] * n if videos is None else [str(video) for video in videos]
         self.times = _frozen(np.full(n, np.nan) if times is None else times, np.float64)
         self.parameters = parameters or {}
-        for name in ("names", "sources", "videos", "times"):
+        for name in _OF_EACH_IMAGE:
             if len(getattr(self, name)) != n:
                 raise InputError(f"{name} has {len(getattr(self, name))} entries for {n} images.")
 
@@ -90,12 +96,19 @@ class Signatures:
         if not (np.isfinite([points.min(), points.max(), weights.max()]).all() and weights.min() >= 0):
             raise InputError("points and weights must be finite, and weights not negative.")
 
-    def __len__(self) -> int:
-        return len(self.offsets) - 1
+    @classmethod
+    def stacked(cls, each: Sequence[np.ndarray], names: Sequence[str], **labels: Any) -> "Signatures":
+        """The signatures for each image's rows of (x, y, L*, a*, b*, weight), which may be flattened."""
+        rows, offsets = np.concatenate(each).reshape(-1, 6), np.cumsum([0, *(one.size // 6 for one in each)])
+        return cls(rows[:, :5], rows[:, 5], offsets, names, **labels)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Signatures travel to workers without their photos."""
+        return super().__getstate__() | {"photos": None}
 
     def __getitem__(self, image: int | str) -> Signature:
         """The signature of the image with this position or name."""
-        i = self.names.index(image) if isinstance(image, str) else range(len(self))[image]
+        i = self.position(image)
         tuples = slice(self.offsets[i], self.offsets[i + 1])
         return Signature(self.points[tuples], self.weights[tuples])
 
@@ -105,19 +118,36 @@ class Signatures:
     def _repr_html_(self) -> str:
         return summary_html(repr(self), [(draw(self[i]), self.names[i]) for i in samples(len(self))])
 
-    def preview(self, image: int | str, at_least: tuple[int, int] = SMALL) -> np.ndarray:
+    def link(self, photos: Collection) -> None:
+        """Show the results of searching these signatures with the pictures of this collection."""
+        if not any(map(made_by("open_collection", "photos", photos, Collection).path, self.names)):
+            raise InputError(f"These signatures are of other photos: {self.names[0]!r} is not among them.")
+        self.photos = photos
+
+    def path(self, name: str) -> str:
+        return "" if self.photos is None else self.photos.path(name)
+
+    def preview(self, picture: int | str, at_least: tuple[int, int] = SMALL) -> np.ndarray:
         """The image's photo to display, or without one a mosaic of its signature's colours."""
-        photos, name = photos_of(self), image if isinstance(image, str) else self.names[image]
-        photo = None if photos is None else photos.preview(name, at_least)
-        return mosaic(self[image].points, at_least) if photo is None else photo
+        name = self.names[self.position(picture)]
+        photo = None if self.photos is None else self.photos.preview(name, at_least)
+        return mosaic(self[picture].points, at_least) if photo is None else photo
+
+    def replace(self, **changes: Any) -> "Signatures":
+        """A copy with other values for some of the parameters above."""
+        kept = ("points", "weights", "offsets", *_OF_EACH_IMAGE, "parameters")
+        return Signatures(**{name: getattr(self, name) for name in kept} | changes)
+
+    def scaled(self, scale: tuple[float, ...]) -> "Signatures":
+        """The signatures with their five axes multiplied by these factors."""
+        if set(scale) == {1}:
+            return self
+        return self.derived(scale, lambda: self.replace(points=self.points * np.array(scale, np.float32)))
 
     def take(self, images: Sequence[int]) -> "Signatures":
         """The signatures of the images at these positions."""
-        chosen = [self[i] for i in images]
-        return Signatures(
-            np.concatenate([signature.points for signature in chosen]),
-            np.concatenate([signature.weights for signature in chosen]),
-            np.cumsum([0, *(len(signature.weights) for signature in chosen)]),
+        return self.stacked(
+            [np.column_stack(self[i]) for i in images],
             [self.names[i] for i in images],
             sources=self.sources[list(images)],
             videos=[self.videos[i] for i in images],

@@ -50,8 +50,7 @@ def signatures_of_versions(
         photos.names[chosen[place]] + (f"#crop={version}" if version else "") for version, place in order
     ]
     sources = [photos.videos[chosen[place]] or photos.names[chosen[place]] for _, place in order]
-    tuples, offsets = np.concatenate(features), np.cumsum([0, *map(len, features)])
-    return Signatures(tuples[:, :5], tuples[:, 5], offsets, names, sources=sources, parameters=settings)
+    return Signatures.stacked(features, names, sources=sources, parameters=settings)
 
 
 def crops(

@@ -17,7 +17,7 @@ from .files import File, find_files
 from .images import read_image
 from .labels import Labelled, Problems, class_key, read_list, read_pairs
 from .layouts import LAYOUTS, Layout, find_layout
-from .pictures import SMALL, samples, summary_html
+from .thumbnails import SMALL, samples, summary_html
 
 _SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing"}
 

@@ -16,7 +16,8 @@ from .errors import InputError, positive
 from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
 from .files import File, existing_path, find_files
 from .images import Size, UnreadableError
-from .pictures import SMALL, samples, summary_html
+from .pictures import Pictures
+from .thumbnails import SMALL, samples, summary_html
 from .video import frame_of
 
 
@@ -26,7 +27,7 @@ class _Contents(NamedTuple):
     unreadable: dict[str, str]
 
 
-class Collection:
+class Collection(Pictures):
     """Photos and video keyframes, read from disk when they are needed. See `open_collection`.
 
     Only a full decode shows that a file is sound. So the first look at `names`, `skipped` or the length
@@ -42,21 +43,22 @@ class Collection:
         every: float = 1.0,
         keyframe_folders: bool = False,
     ) -> None:
+        super().__init__()
         self.files, self.folders, self.every = files, folders, every
         self._unsupported, self._keyframe_folders = unsupported, keyframe_folders
         self._known: _Contents | None = None
         if not files:
             raise self._nothing_readable(unsupported)
 
-    @property
-    def names(self) -> list[str]:
+    @cached_property
+    def names(self) -> list[str]:  # type: ignore[override]
         """A relative path for each picture; a keyframe's ends in its time, as in ``clip.mp4#t=12``."""
         return self._contents.names
 
-    @cached_property
+    @property
     def paths(self) -> list[str]:
         """The absolute path of each picture's file; a keyframe's is that of its video."""
-        return [file.path for file, _ in self._contents.pictures]
+        return list(map(self.path, self.names))
 
     @property
     def skipped(self) -> dict[str, str]:
@@ -64,7 +66,7 @@ class Collection:
         return dict(sorted((self._unsupported | self._contents.unreadable).items()))
 
     @cached_property
-    def videos(self) -> list[str]:
+    def videos(self) -> list[str]:  # type: ignore[override]
         """The video that each picture comes from, or "" for a photo."""
         return [
             file.name if time is not None else str(Path(file.name).parent) if self._keyframe_folders else ""
@@ -72,7 +74,7 @@ class Collection:
         ]
 
     @cached_property
-    def times(self) -> np.ndarray:
+    def times(self) -> np.ndarray:  # type: ignore[override]
         """Each picture's seconds into its video, or NaN for a photo."""
         times = np.array([time for _, time in self._contents.pictures], dtype=float)
         if self._keyframe_folders:
@@ -92,29 +94,27 @@ class Collection:
         """Stays the same when its files change, so that a new index replaces the old one in the cache."""
         return digest(list(map(str, self.folders)), self.every)
 
-    def __len__(self) -> int:
-        return len(self.names)
-
     def __repr__(self) -> str:
         return f"Collection of {len(self):,} pictures ({len(self.skipped):,} files skipped or cut short)"
 
     def _repr_html_(self) -> str:
         return summary_html(repr(self), [(self.preview(i), self.names[i]) for i in samples(len(self))])
 
+    def path(self, name: str) -> str:
+        return self._paths.get(name) or self._paths.get(_whole(name), "")
+
     def preview(self, picture: int | str, at_least: Size = SMALL) -> np.ndarray | None:
         """A picture to display, or None if it has gone. A part such as ``a.jpg#crop=3`` is shown by ``a.jpg``."""
-        if isinstance(picture, str) and picture not in self._positions:
-            picture = picture.rpartition("#")[0]
+        if isinstance(picture, str) and picture not in self.positions:
+            picture = _whole(picture)
         try:
             return self.read(picture, at_least=at_least)
-        except (KeyError, OSError, UnreadableError):
+        except (OSError, InputError):
             return None
 
     def read(self, picture: int | str, *, at_least: Size | None = None) -> np.ndarray:
         """The picture with this position or name, as `read_image` gives it."""
-        file, time = self._contents.pictures[
-            self._positions[picture] if isinstance(picture, str) else picture
-        ]
+        file, time = self._contents.pictures[self.position(picture)]
         if time is None:
             return copies.photo(file, at_least)
         if found := copies.keyframe(file, time, at_least, partial(frame_of, file.path)):
@@ -168,8 +168,8 @@ class Collection:
         return self._known
 
     @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {name: i for i, name in enumerate(self.names)}
+    def _paths(self) -> dict[str, str]:
+        return {file.name: file.path for file in self.files}
 
     def _tally(self, outcomes: list[Outcome]) -> _Contents:
         pairs = list(zip(self.files, outcomes, strict=True))
@@ -219,6 +219,11 @@ def open_collection(
     return Collection(
         *find_files(roots), roots, every=positive("every", every), keyframe_folders=keyframe_folders
     )
+
+
+def _whole(name: str) -> str:
+    """The name of the file that a keyframe or a crop is from."""
+    return name.rpartition("#")[0]
 
 
 def _nothing(images: Iterator[np.ndarray]) -> list[np.ndarray]:

@@ -1,53 +1,97 @@
-"""Pictures as HTML, for whatever displays in a notebook. Captions are shown as text, never read as markup."""
+"""What a collection and its signatures have in common: named photos and keyframes, which a search ranks."""
 
-import base64
-import io
-from collections.abc import Iterable
-from html import escape
+import re
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from PIL import Image
 
-Picture = np.ndarray | Image.Image | None  # None stands for a file that has gone, and shows as grey
+from .errors import InputError
+from .images import Size
+from .thumbnails import SMALL
 
-SMALL = (160, 120)
-_SAMPLES = 6
-
-
-def thumbnail(picture: Picture, width: int = SMALL[0]) -> str:
-    """The picture as a JPEG data URI that fits ``width`` × ¾ ``width``. It is made from pixels alone: no EXIF."""
-    pixels = np.full((3, 4), 200, np.uint8) if picture is None else np.asarray(picture)
-    image = Image.fromarray(pixels.astype(np.uint8) * 255 if pixels.dtype == bool else pixels).convert("RGB")
-    image.thumbnail((width, width * 3 // 4))
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=88)
-    return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()
+T = TypeVar("T")
+_KEPT = 6  # derived values; an index can be twice as large as what it indexes
 
 
-def grid_html(items: Iterable[tuple[Picture, str]], *, width: int = 120, marked: Iterable[int] = ()) -> str:
-    """HTML for (picture, caption) pairs. The pictures at the ``marked`` positions get a frame."""
-    framed = set(marked)
-    cells = [
-        f'<div style="display:inline-block;vertical-align:top;width:{width}px;margin:4px 10px 6px 0">'
-        f'<img src="{thumbnail(picture, width * 3 // 2)}" alt="{escape(caption)}" width="{width}" '
-        f'height="{width * 3 // 4}" style="object-fit:contain;display:block;margin:0 0 4px;'
-        f'outline:{"3px solid #d55e00" if i in framed else "1px solid #8886"}">'
-        f'<div style="font-size:12px;line-height:1.3;overflow-wrap:anywhere">{escape(caption)}</div></div>'
-        for i, (picture, caption) in enumerate(items)
-    ]
-    return f"<div>{''.join(cells)}</div>"
+class Keyframes(NamedTuple):
+    """All keyframes, in order of video and time."""
+
+    positions: np.ndarray
+    videos: np.ndarray  # numbered from 0
 
 
-def wrapped(html: str) -> str:
-    """HTML in which JupyterLab does not typeset a name with dollar signs in it."""
-    return f'<div class="sksim tex2jax_ignore mathjax_ignore">{html}</div>'
+class Caption(NamedTuple):
+    file: str
+    time: str  # as a player shows it: 0:07, 12:03.5 or 1:02:03; empty for a photo
 
 
-def summary_html(lead: str, *rows: Iterable[tuple[Picture, str]]) -> str:
-    """A sentence over rows of (picture, caption) pairs."""
-    return wrapped(f"<p>{escape(lead)}</p>" + "".join(map(grid_html, rows)))
+class Pictures(ABC):
+    """A subclass gives each picture's name, video and time, and can show it."""
 
+    names: list[str]
+    videos: list[str]
+    times: np.ndarray
 
-def samples(count: int) -> list[int]:
-    """A few positions, spread evenly over ``count`` items."""
-    return np.linspace(0, count - 1, min(count, _SAMPLES)).astype(int).tolist()
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._derived: dict[Hashable, Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or a worker builds its own derived values."""
+        return {name: value for name, value in vars(self).items() if name not in ("_lock", "_derived")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Pictures.__init__(self)
+        vars(self).update(state)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @abstractmethod
+    def preview(self, picture: int | str, at_least: Size = SMALL) -> np.ndarray | None:
+        """A uint8 RGB picture to display, or None if there is none."""
+
+    @abstractmethod
+    def path(self, name: str) -> str:
+        """The file that holds a picture, or "" if that is not known."""
+
+    def position(self, picture: int | str) -> int:
+        """The position of the picture with this name or position."""
+        if not isinstance(picture, str):
+            return range(len(self))[picture]
+        if picture not in self.positions:
+            raise InputError(f"There is no picture named {picture!r} here.")
+        return self.positions[picture]
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: i for i, name in enumerate(self.names)}
+
+    @cached_property
+    def keyframes(self) -> Keyframes:
+        positions = np.flatnonzero(~np.isnan(self.times))
+        _, videos = np.unique([self.videos[i] for i in positions], return_inverse=True)
+        order = np.lexsort((self.times[positions], videos))
+        return Keyframes(positions[order], videos[order])
+
+    def caption(self, name: str) -> Caption:
+        """``clip.mp4#t=72`` is ``clip.mp4`` at 1:12."""
+        if np.isnan(time := self.times[self.position(name)]):
+            return Caption(name, "")
+        minutes, seconds = divmod(round(time, 2), 60)
+        hours, minutes = divmod(int(minutes), 60)
+        within_minute = f"{seconds:05.2f}".rstrip("0").rstrip(".")
+        clock = f"{hours}:{minutes:02}:{within_minute}" if hours else f"{minutes}:{within_minute}"
+        return Caption(re.sub(r"#t=[^#]*$", "", name), clock)
+
+    def derived(self, key: Hashable, build: Callable[[], T]) -> T:
+        """``build()``, such as an index, unless it is among the last few that were used."""
+        with self._lock:
+            self._derived[key] = self._derived.pop(key) if key in self._derived else build()
+            if len(self._derived) > _KEPT:
+                del self._derived[next(iter(self._derived))]
+            return self._derived[key]

@@ -1,26 +1,19 @@
 """The table that every search returns."""
 
-from typing import Any
-from weakref import WeakKeyDictionary
-
 import numpy as np
 import pandas as pd
 
-from .collection import Collection
-from .pictures import summary_html, wrapped
+from .pictures import Pictures
+from .thumbnails import summary_html, wrapped
 
 _MOST_SHOWN = 24
-
-# Kept beside the signatures, so that those travel to workers without it.
-_photos: WeakKeyDictionary = WeakKeyDictionary()
-_paths: WeakKeyDictionary[Collection, dict[str, str]] = WeakKeyDictionary()
 
 
 class Results(pd.DataFrame):
     """A DataFrame that a notebook shows as pictures. What is derived from it is a plain one."""
 
     _internal_names_set = pd.DataFrame._internal_names_set | {"_source"}
-    _source: Any = None  # the collection or signatures; a pickle leaves them behind
+    _source: Pictures | None = None  # a pickle leaves them behind
 
     def _repr_html_(self) -> str | None:
         table = super()._repr_html_()
@@ -39,16 +32,6 @@ class Results(pd.DataFrame):
         return summary_html(lead, pictures) + wrapped(folded)
 
 
-def link_photos(signatures: Any, photos: Any) -> None:
-    """Show the results of searching these signatures with the pictures of this collection."""
-    _photos[signatures] = photos
-
-
-def photos_of(signatures: Any) -> Any:
-    """The collection given to `link_photos`, or None."""
-    return _photos.get(signatures)
-
-
 def best_first(scores: np.ndarray, top_k: int) -> np.ndarray:
     """The positions of the ``top_k`` highest scores above −inf. Equal scores keep their order."""
     # The k-th best of a sample is a bar that the top k of all reach.
@@ -58,8 +41,8 @@ def best_first(scores: np.ndarray, top_k: int) -> np.ndarray:
     return candidates[np.argsort(-scores[candidates], kind="stable")[:top_k]]
 
 
-def result_table(pictures: Any, scores: np.ndarray, top_k: int) -> pd.DataFrame:
-    """``name``, ``score``, ``path`` and ``time`` by rank, for a collection or signatures.
+def result_table(pictures: Pictures, scores: np.ndarray, top_k: int) -> pd.DataFrame:
+    """``name``, ``score``, ``path`` and ``time`` by rank.
 
     A photo's time is NaN. Where there are keyframes, ``video`` follows.
     """
@@ -68,23 +51,11 @@ def result_table(pictures: Any, scores: np.ndarray, top_k: int) -> pd.DataFrame:
     columns = {
         "name": names,
         "score": scores[best].astype(float),
-        "path": _paths_of(pictures, names),
+        "path": [pictures.path(name) for name in names],
         "time": pictures.times[best],
     }
-    if not np.isnan(np.fmax.reduce(pictures.times)):
+    if len(pictures.keyframes.positions):
         columns["video"] = [pictures.videos[i] for i in best]
     table = Results(columns, index=pd.RangeIndex(1, len(best) + 1, name="rank"))
     table._source = pictures
     return table
-
-
-def _paths_of(pictures: Any, names: list[str]) -> list[str]:
-    """The file that holds each picture, or "" for signatures that came without their photos."""
-    photos = pictures if isinstance(pictures, Collection) else photos_of(pictures)
-    if photos is None:
-        return [""] * len(names)
-    if photos not in _paths:
-        _paths[photos] = {file.name: file.path for file in photos.files}
-    paths = _paths[photos]
-    # A keyframe is named after its file, as in clip.mp4#t=12.
-    return [paths.get(name) or paths.get(name.rpartition("#")[0], "") for name in names]

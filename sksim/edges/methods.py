@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,8 +18,6 @@ Scorer = Callable[[Sequence[np.ndarray]], np.ndarray]
 
 # Each method is a function (photos, **options) -> Scorer, in a module that loads when it is first asked for.
 METHODS = {"best": "best", "deep": "deep", "eoh": "baselines", "hog": "baselines", "chance": "baselines"}
-_KEPT = 4  # indexes for each collection
-_built: "WeakKeyDictionary[Collection, dict[str, Index]]" = WeakKeyDictionary()
 
 
 class Index(NamedTuple):
@@ -96,14 +93,10 @@ def _named(photos: Collection, method: str, options: dict[str, Any], client: Any
     if name == "deep" and parameters["embeddings"] is None:
         checkpoint = find_checkpoint(parameters["model"])
         parameters |= {"revision": checkpoint.revision, "precision": checkpoint.precision}
-    kept, key = _built.setdefault(photos, {}), digest(parameters)
-    if key not in kept:
-        where = {"client": client} if "client" in accepted else {}
-        kept[key] = Index(build(photos, **options, **where), parameters, photos.fingerprint)
-    kept[key] = kept.pop(key)  # the last used goes last
-    if len(kept) > _KEPT:
-        del kept[next(iter(kept))]
-    return kept[key]
+    where = {"client": client} if "client" in accepted else {}
+    return photos.derived(
+        digest(parameters), lambda: Index(build(photos, **options, **where), parameters, photos.fingerprint)
+    )
 
 
 def _plain(value: Any) -> Any:

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps, PngImagePlugin
 
 from ..data.collection import Collection
 from ..data.errors import InputError
+from ..data.pictures import Caption
 from ..data.store import replacing
 
 _CELL, _GAP, _CAPTION = (240, 180), 12, 24  # pixels
@@ -34,24 +35,21 @@ def write(path: Path, found: pd.DataFrame, photos: Collection) -> None:
         "RGB", (_GAP + columns * across, _GAP + math.ceil(len(shown) / columns) * down), "white"
     )
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(14)
-    for rank, name, time in shown[["name", "time"]].itertuples():
+    for rank, name in enumerate(shown["name"], 1):
         row, column = divmod(rank - 1, columns)
         left, top = _GAP + column * across, _GAP + row * down
         picture = Image.fromarray(photos.read(name, at_least=_CELL))
         sheet.paste(ImageOps.pad(picture, _CELL, color="#eee"), (left, top))
-        pen.text((left, top + height + 4), _caption(rank, name, time, font), "black", font)
+        pen.text((left, top + height + 4), _fitted(rank, photos.caption(name), font), "black", font)
     notes = PngImagePlugin.PngInfo()
     notes.add_text("comment", _MARK)
     with replacing(path) as temporary:
         sheet.save(temporary, pnginfo=notes, comment=_MARK, quality=90)
 
 
-def _caption(rank: int, name: str, time: float, font: ImageFont.FreeTypeFont | ImageFont.ImageFont) -> str:
+def _fitted(rank: int, whole: Caption, font: ImageFont.FreeTypeFont | ImageFont.ImageFont) -> str:
     """It loses the start of a name that is too long, and never the file's ending or the time."""
-    file = " ".join(name.split())
-    if not math.isnan(time):
-        minutes, seconds = divmod(time, 60)
-        file = f"{file.rpartition('#t=')[0] or file} at {minutes:.0f}:{seconds:04.1f}"
+    file = " ".join(whole.file.split()) + (f" at {whole.time}" if whole.time else "")
     caption = f"{rank}. {file}"
     while font.getlength(caption) > _CELL[0]:
         file = file[1:]

@@ -22,7 +22,7 @@ def most_telling_place(
     A place that is the nearest to one of the circles is passed over while another is free.
     """
     leading = searcher.search(circles=circles, feedback=feedback, top_k=_CANDIDATES).name
-    colours = [_colours_around(searcher.signatures[searcher.positions[name]]) for name in leading]
+    colours = [_colours_around(searcher.signatures[name]) for name in leading]
     variance = np.var(colours, axis=0).sum(axis=1) if colours else np.zeros(len(_PLACES))
     circles_there = np.bincount(_squared_distances(to_points(circles)).argmin(axis=0), minlength=len(_PLACES))
     x, y = _PLACES[np.lexsort((-variance, circles_there))[0]].tolist()

@@ -15,16 +15,17 @@ from ..color.search import DEFAULT_RANKER, SIGMA, checked_ranking, retrieve
 from ..color.signatures import Signatures
 from ..color.space import to_points
 from ..data.collection import Collection
-from ..data.errors import InputError, whole_number
+from ..data.errors import InputError, made_by, whole_number
 from ..data.images import ImageLike, read_picture
-from ..data.results import link_photos, photos_of, result_table
+from ..data.pictures import Pictures
+from ..data.results import result_table
 from ..edges import pretrained
 from ..edges.methods import build_index
 from ..edges.sketch import read_sketch
 from ..edges.vectors import checked_rows
 from .feedback import Feedback, Screen, pick_evidence, read_feedback
 from .fusion import Part, log_odds
-from .moments import Moments
+from .moments import left_out
 from .painting import is_painting, painting_scores
 from .vectors import color_vectors, joint_vectors
 
@@ -52,17 +53,14 @@ class Searcher:
         *,
         embeddings: ArrayLike | None = None,
     ) -> None:
-        if not isinstance(signatures, Signatures | None):
-            raise InputError(
-                f"signatures must be what extract_signatures gives, not {type(signatures).__name__}."
-            )
-        if not isinstance(photos, Collection) and (photos is not None or signatures is None):
-            raise InputError(f"photos must be what open_collection gives, not {type(photos).__name__}.")
-        if photos is not None and signatures is not None:
-            link_photos(signatures, photos)
-        self._photos = photos_of(signatures) if photos is None else photos
-        self._signatures, self._embeddings = signatures, embeddings
-        self._pictures: Any = photos if signatures is None else signatures
+        self.pictures: Pictures
+        if signatures is None:
+            self.pictures = made_by("open_collection", "photos", photos, Collection)
+        else:
+            self.pictures = made_by("extract_signatures", "signatures", signatures, Signatures)
+            if photos is not None:
+                signatures.link(photos)
+        self._embeddings = embeddings
         self._pick_evidence = lru_cache(_PICKS_KEPT)(self._new_pick_evidence)
         self._text_scores = lru_cache(1)(self._new_text_scores)
 
@@ -83,9 +81,9 @@ class Searcher:
         """The photos that best fit all the parts given. The parameters and the table are those of `search`."""
         top_k, ranking = whole_number("top_k", top_k), checked_ranking(ranker, sigma, theta)
         parts = self._parts([] if circles is None else list(circles), lines, painting, text, ranking, method)
-        screens = [] if feedback is None else read_feedback(feedback, self.positions)
+        screens = [] if feedback is None else read_feedback(feedback, self.pictures.positions)
         with_model = any(part.kind == "text" for part in parts) or (
-            isinstance(method, str) and method == "deep"
+            isinstance(method, str) and method.strip().lower() == "deep"
         )
         picks = [self._pick_evidence(screen, with_model) for screen in screens if screen.chosen is not None]
         if not parts and not picks:
@@ -96,18 +94,13 @@ class Searcher:
         seen = np.zeros(len(scores), bool)
         seen[[position for screen in screens for position in screen.shown]] = True
         return result_table(
-            self._pictures, np.where(self._moments.left_out(scores, seen), -np.inf, scores), top_k
+            self.pictures, np.where(left_out(self.pictures, scores, seen), -np.inf, scores), top_k
         )
-
-    @cached_property
-    def positions(self) -> dict[str, int]:
-        """Each picture's position in the collection, by its name."""
-        return {name: i for i, name in enumerate(self._pictures.names)}
 
     @cached_property
     def signatures(self) -> Signatures:
         """The signatures that circles, paintings and feedback go by."""
-        return extract_signatures(self._pictures) if self._signatures is None else self._signatures
+        return self.pictures if isinstance(self.pictures, Signatures) else extract_signatures(self.photos)
 
     def _parts(
         self,
@@ -130,7 +123,7 @@ class Searcher:
         if points is not None:
             parts.append(Part("circles", retrieve(self.signatures, points, *ranking), len(points)))
         if drawing is not None:
-            parts.append(Part("lines", build_index(self._whole_photos, method).score([drawing])[0]))
+            parts.append(Part("lines", build_index(self.photos, method).score([drawing])[0]))
         if colours is not None:
             parts.append(Part("painting", painting_scores(self.signatures, colours)))
         return parts
@@ -155,25 +148,23 @@ class Searcher:
         given = self._embeddings
         if given is None or (isinstance(given, str) and given == "deep"):
             return self._model_embeddings
-        return checked_rows("embeddings", given, len(self._pictures))
+        return checked_rows("embeddings", given, len(self.pictures))
 
     @cached_property
     def _model_embeddings(self) -> np.ndarray:
-        return pretrained.photo_embeddings(self._whole_photos)
+        return pretrained.photo_embeddings(self.photos)
 
     @cached_property
-    def _whole_photos(self) -> Collection:
-        if self._photos is None or (
-            self._signatures is not None and self._photos.names != self._signatures.names
+    def photos(self) -> Collection:
+        """The collection that lines and words go by."""
+        photos = self.pictures.photos if isinstance(self.pictures, Signatures) else self.pictures
+        if not isinstance(photos, Collection) or (
+            photos is not self.pictures and photos.names != self.pictures.names
         ):
             raise InputError(
                 "Lines and words need the photos themselves, the same ones as the signatures are of."
             )
-        return self._photos
-
-    @cached_property
-    def _moments(self) -> Moments:
-        return Moments(self._pictures)
+        return photos
 
 
 def search(
@@ -193,7 +184,7 @@ def search(
     """The photos that best fit any one or more of circles, lines, a painting, words and feedback.
 
     Each part's scores are standardised over the collection, weighted and added. Of a stretch of video that
-    fits, only the best keyframe is listed. The last collection's `Searcher` is kept for the next call.
+    fits, only the best keyframe is listed. The collection keeps its `Searcher` for the next call.
 
     Parameters
     ----------
@@ -232,7 +223,9 @@ def search(
     >>> set(first.name) & set(second.name)
     set()
     """
-    searcher = _kept_searcher(photos) if isinstance(photos, Collection) else Searcher(photos)
+    searcher = made_by("open_collection", "photos", photos, Collection).derived(
+        "searcher", lambda: Searcher(photos)
+    )
     return searcher.search(
         circles=circles,
         lines=lines,
@@ -245,9 +238,6 @@ def search(
         theta=theta,
         method=method,
     )
-
-
-_kept_searcher = lru_cache(1)(Searcher)
 
 
 def _read_lines(lines: ImageLike) -> np.ndarray:

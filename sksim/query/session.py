@@ -78,7 +78,7 @@ def play(
     feedback: list[tuple[str | None, list[str]]] = []
     for number in range(1, rounds + 1):
         names = list(searcher.search(circles=circles, feedback=feedback, top_k=screen).name)
-        shown = [searcher.positions[name] for name in names]
+        shown = [searcher.pictures.position(name) for name in names]
         if np.isin(shown, targets).any():
             return number
         chosen = names[memory.likeness[shown].argmax()] if policy.picks and names else None

@@ -1,5 +1,6 @@
 from . import widgets as widgets
 from .blocks import finding as finding
+from .blocks import pictures as pictures
 from .blocks import say as say
 from .blocks import skipped_files as skipped_files
 from .blocks import table as table
@@ -8,7 +9,6 @@ from .charts import heatmap as heatmap
 from .charts import lines as lines
 from .figures import figure as figure
 from .figures import setup as setup
-from .grids import pictures as pictures
 from .sentences import interval as interval
 from .sentences import label as label
 from .sentences import listed as listed

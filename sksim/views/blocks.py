@@ -1,20 +1,14 @@
-"""Sentences and tables. Whatever they are given is shown as text, never read as markup."""
+"""Sentences, tables and rows of pictures. Whatever they are given is shown as text, never read as markup."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 from typing import Any
 
 import pandas as pd
 from IPython.display import display
 
+from ..data.thumbnails import Picture, grid_html, wrapped
 from ..stats import wording
-
-# The classes keep JupyterLab from typesetting a name with dollar signs in it.
-_WRAPPER = '<div class="sksim tex2jax_ignore mathjax_ignore">{}</div>'
-
-
-def wrapped(html: str) -> str:
-    return _WRAPPER.format(html)
 
 
 def show(html: str, role: str, plain: str = "") -> None:
@@ -58,6 +52,20 @@ def table(
     elif caption:
         html = f'<p class="caption">{escape(caption)}</p>{html}'
     show(html, "text", "\n".join([caption, *(" | ".join(cells) for cells in [header, *body])]).strip())
+
+
+def pictures(
+    items: Iterable[tuple[Picture, str]],
+    caption: str = "",
+    *,
+    title: str = "",
+    width: int = 140,
+    marked: Iterable[int] = (),
+) -> None:
+    """Show (picture, caption) pairs in rows. Published reports leave them out."""
+    above = f"<p><strong>{escape(title)}</strong></p>" if title else ""
+    below = f'<p class="caption">{escape(caption)}</p>' if caption else ""
+    show(above + grid_html(items, width=width, marked=marked) + below, "pictures")
 
 
 def skipped_files(skipped: Mapping[str, str]) -> None:

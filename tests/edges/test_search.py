@@ -1,4 +1,7 @@
+import gc
 import importlib.util
+import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -189,3 +192,16 @@ def test_an_index_is_kept_but_never_stale(folder_of, polygon, monkeypatch):
 def test_bad_input_is_named(bench, polygon, arguments, message):
     with pytest.raises(InputError, match=message):
         sksim.search_edges(bench.photos, **{"sketch": polygon(3)} | arguments)
+
+
+@pytest.mark.parametrize("method", ["best", "eoh"])
+def test_an_index_goes_with_its_collection(small_demo, method):
+    photos = sksim.open_collection(small_demo / "photos" / "star")
+    sksim.search(photos, lines=np.eye(30), circles=[(0.5, 0.5, "red")], method=method)
+    index = build_index(photos, method)
+    assert build_index(photos, method) is index
+    assert pickle.loads(pickle.dumps(photos)).names == photos.names
+    alive = weakref.ref(photos)
+    del photos, index
+    gc.collect()
+    assert alive() is None

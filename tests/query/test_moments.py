@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sksim
-from sksim.query.moments import DIP, Moments
+from sksim.query.moments import DIP, left_out
 
 RED, DULL_RED, BLUE = [160, 120, 53, 80, 67], [160, 120, 48, 60, 45], [160, 120, 32, 79, -108]
 QUERY = [(0.5, 0.5, "red")]
@@ -44,7 +44,7 @@ def test_peaks_equal_a_walk_from_each_keyframe(seed):
     scores[scores > -np.inf] += 3
     filled = np.maximum(scores, min(0, scores[scores > -np.inf].min()))
     dip = DIP * filled.std()
-    left_out = Moments(signatures_of([RED] * n, videos, times)).left_out(scores, seen)
+    hidden = left_out(signatures_of([RED] * n, videos, times), scores, seen)
 
     def reaches_a_better_one(frame, way):
         for other in way:
@@ -58,5 +58,5 @@ def test_peaks_equal_a_walk_from_each_keyframe(seed):
         video = [i for i in np.argsort(times) if videos[i] == videos[frame] and not seen[i]]
         at = video.index(frame)
         ways = video[at + 1 :], video[:at][::-1]
-        assert left_out[frame] == any(reaches_a_better_one(frame, way) for way in ways)
-    assert left_out[seen].all()
+        assert hidden[frame] == any(reaches_a_better_one(frame, way) for way in ways)
+    assert hidden[seen].all()

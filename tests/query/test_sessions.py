@@ -105,7 +105,7 @@ def test_the_mark_goes_where_the_candidates_differ_and_then_elsewhere():
         ({"likeness": "edge"}, "Did you mean 'edges'"),
         ({"likeness": np.ones((3, 2))}, "each of the 240 photos"),
         ({"error": "gaussian"}, "HumanError"),
-        ({"signatures": sksim.Signatures([[0] * 5], [1], [0, 1])}, "exactly these photos"),
+        ({"signatures": sksim.Signatures([[0] * 5], [1], [0, 1])}, "of other photos"),
     ],
 )
 def test_bad_settings_are_named(photos, options, message):

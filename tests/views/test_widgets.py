@@ -19,10 +19,9 @@ import sksim
 from sksim import InputError
 from sksim.color.pictures import draw, mosaic
 from sksim.color.rankers import RANKERS, Ranker, bayes
-from sksim.data.pictures import thumbnail
+from sksim.data.thumbnails import thumbnail
 from sksim.edges.methods import build_index
 from sksim.views.widgets import Canvas, ColorCanvas, CubeExplorer, FindItGame, LineCanvas
-from sksim.views.widgets.previews import Previews
 
 RED = [(0.5, 0.5, "#c62f26")]
 STAR = np.asarray(picture("star", outline="black", width=2))
@@ -140,12 +139,13 @@ def test_a_click_on_a_result_starts_no_search(colors):
 
 
 @pytest.mark.parametrize(
-    ("seconds", "time"), [(0, "0:00"), (10, "0:10"), (59.999, "1:00"), (3723.25, "1:02:03.25")]
+    ("seconds", "time"),
+    [(0, "0:00"), (10, "0:10"), (59.97, "0:59.97"), (59.999, "1:00"), (3723.25, "1:02:03.25")],
 )
 def test_a_keyframes_caption(seconds, time):
     name = f"a/b/clip#1.mp4#t={seconds}"
     keyframe = sksim.Signatures([[1] * 5], [1], [0, 1], [name], videos=["a/b/clip#1.mp4"], times=[seconds])
-    assert Previews(keyframe).caption(name) == {"folder": "a/b", "file": "clip#1.mp4", "time": time}
+    assert keyframe.caption(name) == ("a/b/clip#1.mp4", time)
 
 
 def test_an_error_in_a_users_ranker_is_shown_until_it_is_over(colors):
@@ -383,8 +383,8 @@ def test_large_photos_have_thumbnails_ready_and_a_lost_file_breaks_nothing(tmp_p
     noise = np.random.default_rng(0).integers(256, size=(300, 400, 3), dtype=np.uint8)
     Image.fromarray(noise).save(tmp_path / "noise.png")
     photos = sksim.open_collection(tmp_path)
-    expected = Previews(photos).small("noise.png")
+    expected = thumbnail(photos.preview("noise.png"))
     (tmp_path / "noise.png").unlink()
-    assert Previews(photos).small("noise.png") == expected
-    assert Previews(photos).large("noise.png", (640, 480)) is None
+    assert thumbnail(photos.preview("noise.png")) == expected
+    assert photos.preview("noise.png", (640, 480)) is None
     assert photos._repr_html_().count("<img") == 1

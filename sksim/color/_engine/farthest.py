@@ -6,7 +6,6 @@ import numpy as np
 
 from ...data.jobs import kernel
 from ..signatures import Signatures
-from .derived import derived
 from .lanes import LANES
 
 _ROUNDING = 1.0001
@@ -22,8 +21,8 @@ class _Shells(NamedTuple):
 
 def farthest_distances(signatures: Signatures, scale: tuple[float, ...], circles: np.ndarray) -> np.ndarray:
     """The distance for each of the (n, 5) circles, which are scaled already."""
-    shells = derived(
-        signatures, ("shells", scale), lambda: _shells(signatures.points * np.array(scale, np.float32))
+    shells = signatures.derived(
+        ("shells", scale), lambda: _shells(signatures.points * np.array(scale, np.float32))
     )
     batches = np.split(circles, range(LANES, len(circles), LANES))
     return np.concatenate([_farthest(shells, np.ascontiguousarray(batch.T)) for batch in batches])

@@ -11,7 +11,6 @@ import numpy as np
 
 from ...data.jobs import kernel
 from ..signatures import Signatures
-from .derived import derived
 
 _AXES = (1, 2, 4, 3, 0)  # y, L*, b*, a*, x: from the slowest to the fastest in a cell's number
 _STRETCH = 1024  # tuples measured at a time
@@ -43,10 +42,8 @@ def index_of(
     signatures: Signatures, scale: tuple[float, ...], block: int, shape: tuple[int, ...]
 ) -> TupleIndex:
     """The index of these signatures with their axes scaled."""
-    return derived(
-        signatures,
-        (scale, block, shape),
-        lambda: _build(signatures, np.array(scale, np.float32), block, np.array(shape)),
+    return signatures.derived(
+        (scale, block, shape), lambda: _build(signatures, np.array(scale, np.float32), block, np.array(shape))
     )
 
 

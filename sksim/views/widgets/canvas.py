@@ -15,17 +15,16 @@ from ...color.grid import THETA
 from ...color.rankers import RANKERS, Ranker, RankerLike, as_ranker
 from ...color.search import DEFAULT_RANKER, SIGMA, explain_match
 from ...color.signatures import Signatures
-from ...color.space import Circle, to_points
+from ...color.space import HEIGHT, WIDTH, Circle, to_points
 from ...data.collection import Collection
 from ...data.errors import InputError, positive
 from ...data.images import ImageLike
-from ...data.pictures import grid_html
+from ...data.thumbnails import grid_html
 from ...edges.methods import Index, build_index
 from ...edges.sketch import read_sketch
 from ...query.search import Searcher
 from .base import static
 from .details import color_match, edge_match
-from .previews import Previews, color_previews
 from .query_parts import bound_to_page, unused_settings, words_note
 from .screen import ResultsScreen
 from .sketches import PAGE, as_circles, from_page, to_page
@@ -106,17 +105,19 @@ class Canvas(ResultsScreen):
         embeddings: ArrayLike | None = None,
     ) -> None:
         searcher = Searcher(photos, signatures, embeddings=embeddings)
-        self._open(searcher, photos, color_previews(searcher.signatures, photos), top_k)
+        self._open(searcher, photos, top_k)
         self.sigma, self.theta, self.ranker, self.method = sigma, theta, ranker, method
-        searcher.search(feedback=[(photos.names[0], [])])  # so that the first pick waits for nothing
+        searcher.search(
+            feedback=[(searcher.pictures.names[0], [])]
+        )  # so that the first pick waits for nothing
         self._words_note = words_note(len(photos))
         self.circles, self.lines, self.text = circles, lines, text
 
-    def _open(self, searcher: Searcher, photos: Any, previews: Previews, top_k: int, **traits: Any) -> None:
+    def _open(self, searcher: Searcher, photos: Any, top_k: int, **traits: Any) -> None:
         self._searcher, self._photos = searcher, photos
         self._ranker_menu = dict(RANKERS)
         self._method_menu: dict[str, Any] = {name: name for name in _METHODS}
-        super().__init__(previews, top_k, **traits)
+        super().__init__(searcher.pictures, top_k, **traits)
         self.on_msg(self._load_file)
 
     @property
@@ -219,9 +220,9 @@ class Canvas(ResultsScreen):
         return found
 
     def _explain(self, name: str) -> str:
-        photo, sections = self._previews.large(name), []
+        photo, sections = self._pictures.preview(name, (WIDTH, HEIGHT)), []
         if self._circles:
-            signatures, image = self._searcher.signatures, self._previews.position(name)
+            signatures, image = self._searcher.signatures, self._pictures.position(name)
             points = to_points(self._circles)
             match = explain_match(
                 signatures, points, image, ranker=self.ranker, sigma=self.sigma, theta=self.theta

@@ -8,11 +8,11 @@ import pandas as pd
 from ...color.pictures import draw
 from ...color.signatures import Signature
 from ...color.space import to_circles
-from ...data.pictures import Picture, grid_html
+from ...data.thumbnails import Picture, grid_html
 from ...edges.drawing import draw_cells
 from ...edges.eoh import cell_histograms, find_edges
 from ...edges.vectors import unit
-from ..sentences import number
+from ...stats.wording import number
 
 _COLUMNS = ["tuple", "distance", "matched", "adds"]
 _BY_ANGLE = [1, 2, 0, 3]  # the paper's four directional masks, in the order of four bins of angles

@@ -12,15 +12,15 @@ from ...color.cube import DIMS
 from ...color.pictures import draw
 from ...color.signatures import Signatures
 from ...color.sketching import ErrorModel, gaussian, simulated_sketches
+from ...color.space import HEIGHT, WIDTH
 from ...color.strategies import STRATEGIES, UNIONS, Strategy
 from ...data import store
 from ...data.collection import Collection
-from ...data.errors import InputError, unknown
-from ...data.pictures import Picture, grid_html
+from ...data.errors import InputError, made_by, unknown
+from ...data.thumbnails import Picture, grid_html
 from ...stats import summarize
 from .base import Widget, static
 from .explorer_chart import charts_html
-from .previews import color_previews
 
 _START = {"strategy": "Random", "sigma": 16, "n_circles": 2, "ranker": "idf"}
 _TARGETS, _SKETCHES = 3, 2
@@ -83,9 +83,14 @@ class CubeExplorer(Widget):
         scores = cube.target_score.expand_dims([dim for dim in DIMS if dim not in cube.dims])
         self._scores, self._parameters = scores.transpose(*DIMS, "target"), store.parameters_of(cube)
         self._summary = summarize(self._scores).reset_index()
-        self._previews = None if signatures is None else color_previews(signatures, photos)
-        if signatures is not None and signatures.fingerprint != cube.attrs["fingerprint"]:
-            raise InputError("This cube was simulated on other signatures. Give those, or none.")
+        if signatures is not None:
+            if (
+                made_by("extract_signatures", "signatures", signatures, Signatures).fingerprint
+                != cube.fingerprint
+            ):
+                raise InputError("This cube was simulated on other signatures. Give those, or none.")
+            if photos is not None:
+                signatures.link(photos)
         self._signatures, self._error = signatures, error
         self._strategies = {**STRATEGIES, **(strategies or {})}
         super().__init__(_labels={dim: self._scores[dim].values.tolist() for dim in DIMS})
@@ -132,10 +137,10 @@ class CubeExplorer(Widget):
     def _target(self, score: xr.DataArray) -> str:
         name, target = str(score.target_name.item()), int(score.target)
         heading = f"<p><strong>{float(score):.3f}</strong> {escape(name)}</p>"
-        if self._signatures is None or self._previews is None:
+        if self._signatures is None:
             return heading
         pictures: list[tuple[Picture, str]] = [
-            (self._previews.large(name), "Target"),
+            (self._signatures.preview(target, (WIDTH, HEIGHT)), "Target"),
             (draw(self._signatures[target]), "Signature"),
         ]
         if not self._why_no_sketches():

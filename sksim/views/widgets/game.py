@@ -8,16 +8,16 @@ import numpy as np
 import traitlets
 
 from ...color.grid import THETA
+from ...color.measures import NOT_RETRIEVED, standing
 from ...color.rankers import RANKERS, RankerLike, as_ranker
 from ...color.search import DEFAULT_RANKER, SIGMA, explain_match, retrieve, search_color
 from ...color.signatures import Signatures
-from ...color.space import to_points
+from ...color.space import HEIGHT, WIDTH, to_points
 from ...data.collection import Collection
 from ...data.errors import InputError, made_by, positive, whole_number
-from ...data.pictures import thumbnail
+from ...data.thumbnails import thumbnail
 from .base import Widget, static
 from .details import color_match
-from .previews import color_previews
 from .rounds import GROUPS, RoundLog
 from .sketches import as_circles
 
@@ -76,8 +76,8 @@ class FindItGame(Widget):
         sigma: float = SIGMA,
         theta: float = THETA,
     ) -> None:
-        made_by("open_collection", "photos", photos, Collection)
-        self._signatures, self._previews = signatures, color_previews(signatures, photos)
+        self._signatures = made_by("extract_signatures", "signatures", signatures, Signatures)
+        signatures.link(photos)
         self._log, self._advice = RoundLog(csv, photos.folders), list((guide or {}).items())
         self._seconds = positive("seconds", seconds)
         self._seed = seed if seed is None else whole_number("seed", seed, least=0)
@@ -149,7 +149,7 @@ class FindItGame(Widget):
 
     def _start(self) -> None:
         self._target, self._number = next(self._targets), self._number + 1
-        photo = self._previews.large(self._signatures.names[self._target], _SHOWN)
+        photo = self._signatures.preview(self._target, _SHOWN)
         self._enter("look", picture=thumbnail(photo, _SHOWN[0]), seconds=self._seconds)
 
     def _finish(self, drawn: Iterable[Sequence], seconds: float) -> None:
@@ -175,7 +175,8 @@ class FindItGame(Widget):
             # A user's own ranker failed. The round must end all the same, or it would be saved twice.
             self._enter("reveal", verdict="The ranker failed.", note=note, problem=repr(error))
             return
-        detail = color_match(self._previews.large(name), self._signatures[self._target], points, match)
+        photo = self._signatures.preview(self._target, (WIDTH, HEIGHT))
+        detail = color_match(photo, self._signatures[self._target], points, match)
         self._enter("reveal", verdict=verdict, note=note, detail=detail)
 
 
@@ -188,8 +189,10 @@ def _shuffled(names: list[str], played: set[str], seed: int | None) -> Iterator[
 
 
 def _verdict(scores: np.ndarray, target: int) -> str:
-    if scores[target] == -np.inf:
+    better, tied = standing(scores, target)
+    if better == NOT_RETRIEVED:
         return "Not found: no circle matched the photo."
-    first, last = (scores > scores[target]).sum() + 1, (scores >= scores[target]).sum()
-    place = f"Position {first:,}" if first == last else f"Tied for positions {first:,} to {last:,}"
+    place = (
+        f"Position {better + 1:,}" if tied == 1 else f"Tied for positions {better + 1:,} to {better + tied:,}"
+    )
     return f"{place} of {len(scores):,}."

@@ -1,15 +1,19 @@
 """The half of the canvas that shows a screen of results, takes feedback on it, and explains one of them."""
 
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
 import traitlets
 
 from ...data.errors import InputError, whole_number
+from ...data.pictures import Pictures
+from ...data.thumbnails import thumbnail
 from ...query.feedback import Feedback, read_feedback
-from ..sentences import number
+from ...stats.wording import number
 from .base import Widget
-from .previews import Previews
+
+_THUMBNAILS_KEPT = 4096  # so that the results can follow a drag
 
 
 class ResultsScreen(Widget):
@@ -22,8 +26,9 @@ class ResultsScreen(Widget):
     _answer = traitlets.Dict().tag(sync=True)
     _detail = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, previews: Previews, top_k: int, **traits: Any) -> None:
-        self._previews, self._top_k, self._problem = previews, whole_number("top_k", top_k), ""
+    def __init__(self, pictures: Pictures, top_k: int, **traits: Any) -> None:
+        self._pictures, self._top_k, self._problem = pictures, whole_number("top_k", top_k), ""
+        self._thumbnail = lru_cache(_THUMBNAILS_KEPT)(lambda name: thumbnail(pictures.preview(name)))
         super().__init__(**traits)
 
     def _search(self) -> pd.DataFrame | None:
@@ -50,8 +55,8 @@ class ResultsScreen(Widget):
 
     @feedback.setter
     def feedback(self, feedback: Feedback) -> None:
-        names = self._previews.names
-        screens = read_feedback(feedback, self._previews.positions)
+        names = self._pictures.names
+        screens = read_feedback(feedback, self._pictures.positions)
         self._refresh(
             _feedback=[
                 [None if chosen is None else names[chosen], [names[i] for i in shown]]
@@ -80,22 +85,23 @@ class ResultsScreen(Widget):
         if not isinstance(table, pd.DataFrame) or not {"name", "score"} <= set(table.columns):
             raise InputError("results must be a table with the columns name and score, as a search gives it.")
         for name in table["name"].head(self._top_k):
-            self._previews.position(name)
+            self._pictures.position(name)
         return table
 
     @traitlets.validate("selected")
     def _checked_selected(self, proposal: Any) -> str | None:
         if proposal.value is not None:
-            self._previews.position(proposal.value)
+            self._pictures.position(proposal.value)
         return proposal.value
 
     @traitlets.observe("results")
     def _show_results(self, _: object) -> None:
-        shown, previews = self.results.head(self._top_k), self._previews
-        found = [
-            {"name": name, "score": number(score), "picture": previews.small(name), **previews.caption(name)}
-            for name, score in zip(shown["name"], shown["score"], strict=True)
-        ]
+        shown, found = self.results.head(self._top_k), []
+        for name, score in zip(shown["name"], shown["score"], strict=True):
+            path, time = self._pictures.caption(name)
+            folder, _, file = path.rpartition("/")
+            caption = {"folder": folder, "file": file, "time": time}
+            found.append({"name": name, "score": number(score), "picture": self._thumbnail(name), **caption})
         self._answer, self._problem = {"found": found, "problem": self._problem}, ""
         if self.selected in set(shown["name"]):
             self._show_detail()

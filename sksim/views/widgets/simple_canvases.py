@@ -8,10 +8,10 @@ from ...color.rankers import RankerLike
 from ...color.search import DEFAULT_RANKER, SIGMA
 from ...color.signatures import Signatures
 from ...data.collection import Collection
+from ...data.errors import made_by
 from ...data.images import ImageLike
 from ...query.search import Searcher
 from .canvas import Canvas
-from .previews import Previews, color_previews
 
 _SHARED = ("sketch", "feedback", "top_k", "results", "selected")
 
@@ -53,8 +53,8 @@ class ColorCanvas(Canvas):
         theta: float = THETA,
         top_k: int = 12,
     ) -> None:
-        previews = color_previews(signatures, photos)
-        self._open(Searcher(photos, signatures), photos, previews, top_k, _parts=["circles"])
+        made_by("extract_signatures", "signatures", signatures, Signatures)
+        self._open(Searcher(photos, signatures), photos, top_k, _parts=["circles"])
         self.sigma, self.theta, self.ranker, self.circles = sigma, theta, ranker, sketch
 
 
@@ -87,5 +87,5 @@ class LineCanvas(Canvas):
     def __init__(
         self, photos: Collection, *, sketch: ImageLike | None = None, method: Any = "best", top_k: int = 12
     ) -> None:
-        self._open(Searcher(photos), photos, Previews(photos), top_k, _parts=["lines"])
+        self._open(Searcher(photos), photos, top_k, _parts=["lines"])
         self.method, self.lines = method, sketch
