@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from ..data.store import provenance
-from ..stats import summarize
+from ..stats.records import mean_variables
 from .measures import RECALL_AT, chance_score
 from .signatures import Signatures
 
@@ -45,11 +45,5 @@ def build_cube(
         },
     )
     for name in ("score", "mrr", "recall"):
-        by_target = cube[f"target_{name}"]
-        table = summarize(by_target)
-        for column, suffix in {"mean": "", "low": "_low", "high": "_high"}.items():
-            cube[name + suffix] = (
-                by_target.dims[:-1],
-                table[column].to_numpy().reshape(by_target.shape[:-1]),
-            )
+        cube.update(mean_variables(cube[f"target_{name}"], name))
     return cube

@@ -22,8 +22,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..data.errors import InputError, look_up, positive
-from ..data.own_code import is_reference, load_object
+from ..data.errors import InputError, positive
+from ..data.own_code import named
 from ..data.store import replacing
 from ._engine.matches import Matches
 from .signatures import Signatures
@@ -275,14 +275,12 @@ def as_ranker(ranker: RankerLike) -> Ranker:
     text = str(ranker).strip()
     if text.lower().endswith(".json"):
         return Calibration.load(text).ranker(Path(text).stem)
-    if not is_reference(text):
-        return look_up("ranker", text, RANKERS)
-    found, name = load_object(text), text.rpartition(":")[2]
+    name, found = named("ranker", text, RANKERS)
     if isinstance(found, Calibration):
         return found.ranker(name)
     if isinstance(found, Ranker):
         has_own_name = found.name != getattr(found.function, "__name__", "ranker")
-        return found if has_own_name else replace(found, name=name)
+        return found if has_own_name or found.name == name else replace(found, name=name)
     if not callable(found):
         raise InputError(f"{name} must be a formula, a scorer or a Ranker, not a {type(found).__name__}.")
     return Ranker(found, name)

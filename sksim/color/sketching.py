@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.collection import Collection
-from ..data.errors import InputError, look_up
-from ..data.own_code import is_reference, load_object
+from ..data.errors import InputError
+from ..data.own_code import named
 from .extraction import THUMBNAIL
 from .people.errors import PEOPLE
 from .signatures import Signature, Signatures
@@ -52,10 +52,9 @@ ERRORS: dict[str, ErrorModel] = {"gaussian": gaussian, "people": PEOPLE}
 
 def named_error(error: str | ErrorModel) -> tuple[str, ErrorModel]:
     """(name, function) for a built-in error model's name, a function, or ``file.py:name``."""
-    if is_reference(error):
-        return str(error).rpartition(":")[2].strip(), load_object(str(error))
-    model = error if callable(error) else look_up("error model", error, ERRORS)
-    return "people" if model is PEOPLE else getattr(model, "__name__", repr(model)), model
+    if not callable(error):
+        return named("error model", error, ERRORS)
+    return "people" if error is PEOPLE else getattr(error, "__name__", repr(error)), error
 
 
 def choose_targets(n_images: int, n_targets: int, seed: int) -> np.ndarray:

@@ -10,8 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..data.errors import look_up
-from ..data.own_code import is_reference, load_object
+from ..data.own_code import named
 from .space import HEIGHT, WIDTH, chroma
 
 Strategy = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -104,8 +103,4 @@ STRATEGIES = BASIC | UNIONS
 
 def named_strategy(strategy: str | Strategy) -> tuple[str, Strategy]:
     """(name, function) for a built-in strategy's name, a function, or ``file.py:name``."""
-    if is_reference(strategy):
-        return str(strategy).rpartition(":")[2].strip(), load_object(str(strategy))
-    if callable(strategy):
-        return _name(strategy), strategy
-    return look_up("strategy", strategy, {name: (name, function) for name, function in STRATEGIES.items()})
+    return (_name(strategy), strategy) if callable(strategy) else named("strategy", strategy, STRATEGIES)

@@ -1,9 +1,10 @@
 """Users' own functions and objects, named as ``file.py:name``."""
 
 import runpy
+from collections.abc import Mapping
 from typing import Any
 
-from .errors import InputError, existing_file, unknown
+from .errors import InputError, existing_file, one_of, unknown
 
 
 def is_reference(value: object) -> bool:
@@ -22,3 +23,11 @@ def load_object(reference: str) -> Any:
     if name not in defined:
         raise unknown(f"name in {path.name}", name, [key for key in defined if not key.startswith("_")])
     return defined[name]
+
+
+def named(kind: str, text: str, built_in: Mapping[str, Any]) -> tuple[str, Any]:
+    """The label and the object for a built-in's name in any letter case, or for ``file.py:name``."""
+    if is_reference(text):
+        return text.rpartition(":")[2].strip(), load_object(text)
+    name = one_of(kind, text, built_in)
+    return name, built_in[name]

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from .. import stats
 from ..data.benchmark import Benchmark
 from ..data.cache import empty_cache
 from ..data.collection import Collection
-from ..data.errors import InputError, unknown
+from ..data.errors import InputError
 from ..data.store import parameters_of, provenance
 from .contenders import Methods, arguments_of, labelled
 from .evaluation import CUTOFFS, evaluate_levels
@@ -74,24 +73,12 @@ def _compare(levels: list[Benchmark], methods: Methods, cutoffs: Any, seed: int)
     return joined
 
 
-def paired_tests(result: xr.Dataset, *, baseline: str | None = None, in_turn: bool = False) -> pd.DataFrame:
-    """`sksim.compare` of the methods' AP, with the columns ``method`` and ``baseline`` for each pair.
-
-    Parameters
-    ----------
-    baseline
-        Set every other method against this one.
-    in_turn
-        Set each method against the one before it. With neither, all pairs are tested.
-    """
-    names = result.system.values.tolist()
-    if baseline is not None and baseline not in names:
-        raise unknown("baseline", baseline, names)
-    pairs = [(name, baseline) for name in names if baseline not in (None, name)]
-    if in_turn:
-        pairs += [(name, before) for before, name in pairwise(names) if baseline not in (before, name)]
-    tests = stats.compare(result.ap, along="system", pairs=pairs or None)
-    return tests.reset_index().rename(columns={"system": "method"})
+def paired_tests(result: xr.Dataset, *, baseline: str | None = None) -> pd.DataFrame:
+    """`sksim.compare` of the methods' AP as columns: each ``method`` against the ``baseline``, or all pairs."""
+    tests = stats.compare(result.ap, along="system", baseline=baseline).reset_index()
+    if baseline is not None:
+        tests.insert(1, "baseline", baseline)
+    return tests.rename(columns={"system": "method"})
 
 
 def timings(bench: Benchmark, methods: Methods) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import xarray as xr
 from ..data.benchmark import Benchmark
 from ..data.errors import InputError, made_by, whole_number
 from ..data.store import provenance
-from ..stats import summarize
+from ..stats.records import mean_variables
 from . import measures
 from .methods import build_index
 from .precomputed import Precomputed, is_precomputed
@@ -113,9 +113,9 @@ def _record(bench: Benchmark, outcomes: list[_Outcome], ks: list[int], parameter
     result = result.assign_coords(
         k=ks, convention=list(measures.CONVENTIONS), recall=RECALLS, rank=np.arange(len(top[0])) + 1
     )
-    return result.assign(mean_of(result.ap, "map") | mean_of(result.reciprocal_rank, "mrr")).assign_attrs(
-        provenance("evaluation", parameters | {"relevance": bench.relevance}, bench.fingerprint)
-    )
+    return result.assign(
+        mean_variables(result.ap, "map") | mean_variables(result.reciprocal_rank, "mrr")
+    ).assign_attrs(provenance("evaluation", parameters | {"relevance": bench.relevance}, bench.fingerprint))
 
 
 def rank_photos(bench: Benchmark, method: Any, seed: int, options: dict[str, Any]) -> Ranked:
@@ -154,12 +154,3 @@ def query_record(bench: Benchmark) -> xr.Dataset:
         "sketcher": ("query", [query.sketcher for query in bench.queries]),
     }
     return xr.Dataset({"chance": ("query", chance)}, coords)
-
-
-def mean_of(values: xr.DataArray, name: str) -> dict[str, Any]:
-    """`sksim.summarize` as the variables ``name``, ``name_low`` and ``name_high`` of a Dataset."""
-    table, cells = summarize(values), values.isel(query=0)
-    columns = {name: "mean", f"{name}_low": "low", f"{name}_high": "high"}
-    return {
-        key: (cells.dims, table[column].to_numpy().reshape(cells.shape)) for key, column in columns.items()
-    }

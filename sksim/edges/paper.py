@@ -9,20 +9,6 @@ BLOCKS = (4, 6, 8, 9, 10, 12, 14, 16, 17, 20, 21)
 BINS = (4, 5, 6, 8, 12, 16)  # the paper says "various", and that 8 is best
 
 HEADLINE = 0.4848
-TABLE_1 = {9: 0.48, 12: 0.44, 14: 0.45, 17: 0.38, 21: 0.36}  # "MAP" by blocks
-
-# Its "MAP" for each Flickr15K class, as its text lists Figure 3. It does not mention the other five classes.
-FIGURE_3 = {
-    str(label): value
-    for value, labels in {
-        1.0: (1, 3, 12, 20),
-        0.8: (5, 6, 8, 14, 15, 16, 21, 23),
-        0.6: (2, 4, 24),
-        0.4: (10, 17, 18, 19, 27, 29),
-        0.2: (9, 11, 22, 25, 28, 31, 33),
-    }.items()
-    for label in labels
-}
 CLASSES, SKETCHES = 33, 330
 
 # Flickr15K only numbers its classes. These names are model-labelled, from the folders that their photos lie in.
@@ -58,19 +44,15 @@ LATER = {
 }
 
 
-def is_flickr15k(bench: Benchmark) -> bool:
-    """Whether the photos have Flickr15K's classes, by number or by name, so that the paper's figures apply."""
-    return len(bench.members) == CLASSES and set(_numbers(bench).values()) == set(CLASS_NAMES)
-
-
-def figure_3(bench: Benchmark) -> pd.Series:
-    """`FIGURE_3` under the labels that this copy of Flickr15K has."""
-    return pd.Series({label: FIGURE_3.get(str(number)) for label, number in _numbers(bench).items()}).dropna()
-
-
-def _numbers(bench: Benchmark) -> dict[str, int | None]:
+def class_numbers(bench: Benchmark) -> dict[str, int]:
+    """Flickr15K's number for each of the benchmark's labels that is one of its classes, by number or by name."""
     known = {class_key(label): number for number, name in CLASS_NAMES.items() for label in (number, name)}
-    return {label: known.get(class_key(label)) for label in bench.members}
+    return {label: known[class_key(label)] for label in bench.members if class_key(label) in known}
+
+
+def is_flickr15k(bench: Benchmark) -> bool:
+    """Whether the photos have just Flickr15K's classes, so that the published figures apply."""
+    return len(bench.members) == len(set(class_numbers(bench).values())) == CLASSES
 
 
 def caveat(bench: Benchmark) -> str:

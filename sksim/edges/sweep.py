@@ -12,8 +12,9 @@ from ..data.benchmark import Benchmark
 from ..data.errors import InputError, whole_number
 from ..data.jobs import run_jobs
 from ..data.store import provenance
+from ..stats.records import mean_variables
 from .eoh import MASKS, SIGMA, THRESHOLDS, check_setting, edge_pixels, histograms, photo_edges
-from .evaluation import mean_of, query_record
+from .evaluation import query_record
 from .measures import average_precision, precision_at, rankings, ranks_of
 from .paper import BINS, BLOCKS
 from .sketch import read_queries
@@ -93,9 +94,9 @@ def sweep_eoh(
         sweep[f"{name}_masks"] = ("blocks", "query"), [found[_Setting(grid)][name] for grid in blocks]
     parameters = {"blocks": blocks, "bins": bins, "seed": seed, "sigma": SIGMA, "thresholds": THRESHOLDS}
     parameters |= {"split": halves.how, "relevance": bench.relevance}
-    return sweep.assign(mean_of(sweep.ap, "map") | mean_of(sweep.ap_masks, "map_masks")).assign_attrs(
-        provenance("eoh sweep", parameters, bench.fingerprint)
-    )
+    return sweep.assign(
+        mean_variables(sweep.ap, "map") | mean_variables(sweep.ap_masks, "map_masks")
+    ).assign_attrs(provenance("eoh sweep", parameters, bench.fingerprint))
 
 
 def _measure(shared: _Shared, setting: _Setting) -> dict[str, np.ndarray]:

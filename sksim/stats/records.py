@@ -51,6 +51,13 @@ def summarize(values: xr.DataArray, *, over: str | None = None, groups: str | No
     return pd.DataFrame({"mean": found.mean, "low": low, "high": high, "n": n_units}, _cells(record))
 
 
+def mean_variables(values: xr.DataArray, name: str) -> dict[str, tuple]:
+    """`summarize` as the variables ``name``, ``name_low`` and ``name_high`` of a record. The units come last."""
+    table, columns = summarize(values), {name: "mean", f"{name}_low": "low", f"{name}_high": "high"}
+    dims, shape = values.dims[:-1], values.shape[:-1]
+    return {key: (dims, table[column].to_numpy().reshape(shape)) for key, column in columns.items()}
+
+
 def compare(
     values: xr.DataArray,
     along: str | None = None,

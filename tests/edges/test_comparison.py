@@ -13,24 +13,22 @@ from sksim.edges import comparison, paper
 from sksim.edges.contenders import checked_method, labelled
 
 
-def test_the_papers_values_by_class_give_its_headline():
-    assert round(sum(paper.FIGURE_3.values()) / paper.CLASSES, 4) == paper.HEADLINE
-
-
 def test_paired_tests_are_scipys_on_the_means_of_the_classes():
     rng = np.random.default_rng(0)
     ap = (rng.random((3, 20, 1)) + rng.normal(0, 0.05, (3, 20, 10))).reshape(3, 200)
     ap[2, :7] = ap[0, :7]
     coords = {"system": ["a", "b", "c"], "label": ("query", np.arange(200) // 10)}
-    tests = comparison.paired_tests(
-        xr.Dataset({"ap": (("system", "query"), ap)}, coords), baseline="a", in_turn=True
-    )
-    assert (tests.method + tests.baseline).tolist() == ["ba", "ca", "cb"]
+    result = xr.Dataset({"ap": (("system", "query"), ap)}, coords)
+    tests = comparison.paired_tests(result, baseline="a")
+    assert (tests.method + tests.baseline).tolist() == ["ba", "ca"]
     means = ap.reshape(3, 20, 10).mean(axis=2)
-    expected = stats.ttest_rel(means[[1, 2, 2]], means[[0, 0, 1]], axis=1)
+    expected = stats.ttest_rel(means[[1, 2]], means[[0, 0]], axis=1)
     assert np.allclose([tests.low, tests.high], expected.confidence_interval())
-    assert tests.p.min() == pytest.approx(min(1, 3 * expected.pvalue.min()))
+    assert tests.p.min() == pytest.approx(min(1, 2 * expected.pvalue.min()))
     assert tests.loc[1, ["wins", "ties"]].tolist() == [(ap[2] > ap[0]).sum(), 7]
+    every_pair = comparison.paired_tests(result)
+    assert (every_pair.method + every_pair.baseline).tolist() == ["ab", "ac", "bc"]
+    assert list(every_pair) == list(tests)
 
 
 @pytest.mark.parametrize("n_paired", [24, 5])
@@ -117,4 +115,4 @@ def test_flickr15k_is_known_by_its_classes_numbers_or_names(bench, labels):
     labels = list(map(str, labels))
     flickr = replace(bench, members={label: [0] for label in labels})
     assert paper.is_flickr15k(flickr) and not paper.is_flickr15k(bench)
-    assert paper.figure_3(flickr)[[labels[0], labels[8]]].tolist() == [1, 0.2]
+    assert list(paper.class_numbers(flickr).values()) == list(range(1, 34))

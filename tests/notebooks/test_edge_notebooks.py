@@ -46,7 +46,9 @@ def test_the_audit_finds_a_planted_reading(small_demo, bench, measure, claim, fi
     for name in ("ap", "precision_at_5", "hit_at_1", "nearest_sketch"):
         sweep[name][:] = np.tile([-0.05, -0.05, 0.05, 0.05], 6) + (0.42 if name == measure else 0.1)
     replace = {"sksim.sweep_eoh": lambda *_, **__: sweep, "sksim.edges.paper.is_flickr15k": lambda _: True}
-    verdict = run_cells(SWEEP, replace, benchmark=small_demo).findings[-1]
+    shown = run_cells(SWEEP, replace, benchmark=small_demo)
+    assert f"They sum to 16, and 16 / 33 = {paper.HEADLINE}" in shown.text
+    verdict = shown.findings[-1]
     assert verdict.startswith(f"The paper's {paper.HEADLINE} {claim}.")
     assert f"Readings that fit: {fit}." in verdict
 

@@ -323,6 +323,28 @@ def test_the_explorer_shows_only_sketches_that_were_simulated(colors):
         CubeExplorer(cube, colors.take([0, 1]))
 
 
+@pytest.mark.parametrize("error", ["gaussian", "people"])
+@pytest.mark.parametrize("from_pixels", [False, True])
+def test_the_explorer_shows_the_very_sketches_that_were_ranked(colors, photos, error, from_pixels):
+    ranked = []
+
+    def recording(circles, signatures):
+        ranked.append(circles)
+        return np.zeros(len(signatures))
+
+    one_sketch = {
+        "strategies": ["Random"],
+        "sigmas": [8],
+        "n_circles": [1],
+        "n_targets": 1,
+        "n_variations": 1,
+    }
+    pixels = photos if from_pixels else None
+    cube = sksim.simulate(colors, **one_sketch, rankers=[recording], error=error, pixels=pixels)
+    assert thumbnail(draw(circles=ranked[0]), 150) in CubeExplorer(cube, colors, photos)._detail
+    assert ("Pass the photos" in CubeExplorer(cube, colors.replace())._detail) == from_pixels
+
+
 def test_the_explorers_charts_show_a_planted_cell(colors):
     cube = sksim.simulate(colors, strategies=["Bor&Cen", "Random"], n_variations=1, top_k=7)
     cell = {"strategy": "Bor&Cen", "sigma": 8, "n_circles": 3, "ranker": "minmax"}

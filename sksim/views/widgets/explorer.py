@@ -11,9 +11,9 @@ import xarray as xr
 from ...color.cube import DIMS
 from ...color.pictures import draw
 from ...color.signatures import Signatures
-from ...color.sketching import ErrorModel, gaussian, simulated_sketches
+from ...color.sketching import ERRORS, ErrorModel, Person, gaussian, named_error
 from ...color.space import HEIGHT, WIDTH
-from ...color.strategies import STRATEGIES, UNIONS, Strategy
+from ...color.strategies import STRATEGIES, UNIONS, Strategy, named_strategy
 from ...data import store
 from ...data.collection import Collection
 from ...data.errors import InputError, made_by, unknown
@@ -71,7 +71,7 @@ class CubeExplorer(Widget):
         photos: Collection | None = None,
         *,
         strategies: Mapping[str, str | Strategy] | None = None,
-        error: ErrorModel = gaussian,
+        error: str | ErrorModel | None = None,
     ) -> None:
         cube = store.load(cube) if isinstance(cube, str | Path) else cube
         if not isinstance(cube, xr.Dataset) or cube.attrs.get("kind") != "scores":
@@ -91,7 +91,9 @@ class CubeExplorer(Widget):
                 raise InputError("This cube was simulated on other signatures. Give those, or none.")
             if photos is not None:
                 signatures.link(photos)
-        self._signatures, self._error = signatures, error
+        error_name, self._error = named_error(error or ERRORS.get(self._parameters["error"], gaussian))
+        self._signatures, self._has_error = signatures, error_name == self._parameters["error"]
+        self._from_pixels = self._parameters.get("drawn_from") == "pixels"
         self._strategies = {**STRATEGIES, **(strategies or {})}
         super().__init__(_labels={dim: self._scores[dim].values.tolist() for dim in DIMS})
         self.cell = {dim: _nearest(self._labels[dim], value) for dim, value in _START.items()}
@@ -125,13 +127,14 @@ class CubeExplorer(Widget):
         self._detail = "".join(columns) + f'<p class="sksim-wide">{escape(self._why_no_sketches())}</p>'
 
     def _why_no_sketches(self) -> str:
-        error = self._parameters["error"]
         if self._signatures is None:
             return "Pass the cube’s signatures to see the targets and their simulated sketches."
         if self.cell["strategy"] not in self._strategies:
             return f"Pass strategies={{{self.cell['strategy']!r}: …}} to see the simulated sketches."
-        if error != getattr(self._error, "__name__", repr(self._error)):
-            return f"Pass error={error} to see the simulated sketches."
+        if not self._has_error:
+            return f"Pass error={self._parameters['error']} to see the simulated sketches."
+        if self._from_pixels and getattr(self._signatures.photos, "names", None) != self._signatures.names:
+            return "Pass the photos to see the simulated sketches, which were drawn from their pixels."
         return ""
 
     def _target(self, score: xr.DataArray) -> str:
@@ -144,18 +147,12 @@ class CubeExplorer(Widget):
             (draw(self._signatures[target]), "Signature"),
         ]
         if not self._why_no_sketches():
-            sketches = simulated_sketches(
-                self._signatures,
-                target,
-                strategy=self._strategies[self.cell["strategy"]],
-                sigma=self.cell["sigma"],
-                n_circles=self.cell["n_circles"],
-                n_variations=self._parameters["n_variations"],
-                error=self._error,
-                seed=self._parameters["seed"],
-            )
+            _, strategy = named_strategy(self._strategies[self.cell["strategy"]])
+            person = Person(strategy, self._error, self._signatures.photos if self._from_pixels else None)
+            draws = {name: self._parameters[name] for name in ("n_variations", "seed")}
+            sketches = person.sketches(self._signatures, target, sigma=self.cell["sigma"], **draws)
             pictures += [
-                (draw(circles=sketch), f"Sketch {i} of {len(sketches)}")
+                (draw(circles=sketch[: self.cell["n_circles"]]), f"Sketch {i} of {len(sketches)}")
                 for i, sketch in enumerate(sketches[:_SKETCHES], 1)
             ]
         return heading + grid_html(pictures, width=100)
