@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..data.errors import InputError, one_of
+from ..data.errors import one_of
 from ..stats import compare, wording
-from .cube import DIMS
+from .cube import scores_of_one_run
 from .grid import SIGMAS
 from .strategies import BASIC, STRATEGIES
 
@@ -139,10 +139,9 @@ class Judgement(NamedTuple):
 
 def judge_claims(cube: xr.Dataset, *, ranker: str | None = None) -> Judgement:
     """Test the paper's claims on a cube from `simulate`, with one of its rankers in the place of ``idf``."""
-    if others := set(cube.target_score.dims) - {*DIMS, "target"}:
-        raise InputError(f"Claims are judged on one run. Select a value of {wording.listed(others)} first.")
-    ranker = "idf" if ranker is None else one_of("ranker", ranker, cube.ranker.values.tolist())
-    scores = Scores(cube.target_score, ranker)
+    by_target = scores_of_one_run(cube)
+    rankers = by_target.ranker.values.tolist()
+    scores = Scores(by_target, "idf" if ranker is None else one_of("ranker", ranker, rankers))
     verdicts, tables = {}, {}
     for number, claim in CLAIMS.items():
         try:

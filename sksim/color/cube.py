@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ..data.errors import InputError
 from ..data.store import provenance
 from ..stats.records import mean_variables
 from .measures import RECALL_AT, chance_score
@@ -47,3 +48,15 @@ def build_cube(
     for name in ("score", "mrr", "recall"):
         cube.update(mean_variables(cube[f"target_{name}"], name))
     return cube
+
+
+def scores_of_one_run(cube: xr.Dataset) -> xr.DataArray:
+    """``target_score`` over all of `DIMS` and the targets, also where one label of a dimension was selected."""
+    if not isinstance(cube, xr.Dataset) or not {"target_score", *DIMS} <= set(cube.variables):
+        raise InputError(
+            "This is not a cube of colour sketches. Give what simulate returns, or load scores.nc."
+        )
+    scores = cube.target_score
+    if others := [dim for dim in scores.dims if dim not in (*DIMS, "target")]:
+        raise InputError(f"This holds several runs. Select one, as in cube.isel({others[0]}=0).")
+    return scores.expand_dims([dim for dim in DIMS if dim not in scores.dims]).transpose(*DIMS, "target")

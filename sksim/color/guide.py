@@ -3,11 +3,12 @@
 import pandas as pd
 import xarray as xr
 
-from ..data.errors import one_of
+from ..data.errors import one_of, unknown
 from ..data.store import parameters_of
 from ..stats import compare, summarize, wording
+from .cube import scores_of_one_run
 from .people.errors import PEOPLE
-from .rankers import RankerLike
+from .rankers import RankerLike, as_ranker
 from .search import DEFAULT_RANKER
 from .signatures import Signatures
 from .simulation import simulate
@@ -59,15 +60,18 @@ def drawing_guide(
             error=PEOPLE,
         )
         return drawing_guide(cube)
-    sigma = float(source.sigma.max()) if sigma is None else sigma
-    scores = source.target_score.sel(sigma=sigma).sortby("n_circles").dropna("strategy", how="all")
+    scores = scores_of_one_run(source)
+    sigma = float(scores.sigma.max()) if sigma is None else sigma
+    if sigma not in scores.sigma:
+        raise unknown("sigma", sigma, map(wording.label, scores.sigma.values))
+    scores = scores.sel(sigma=sigma).sortby("n_circles").dropna("strategy", how="all")
     if not scores.size:
         return {}
     rankers = scores.ranker.values.tolist()
     if ranker is None:
         best = scores.mean(["strategy", "n_circles", "target"]).idxmax().item()
         ranker = DEFAULT_RANKER if DEFAULT_RANKER in rankers else best
-    ranker = one_of("ranker", ranker, rankers)
+    ranker = one_of("ranker", ranker if isinstance(ranker, str) else as_ranker(ranker).name, rankers)
     scores = scores.sel(ranker=ranker)
     setting = f"With {_error_in_words(parameters_of(source)['error'], sigma)} and the ranker {ranker}"
 

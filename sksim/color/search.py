@@ -11,7 +11,7 @@ from ..data.results import result_table
 from ._engine.scores import formula_scores
 from .grid import THETA
 from .rankers import Ranker, RankerLike, as_ranker, check_theta
-from .signatures import Signatures
+from .signatures import Signatures, checked_signatures
 from .space import to_points
 
 DEFAULT_RANKER = "calibrated"
@@ -120,6 +120,7 @@ def retrieve(
     signatures: Signatures, circles: np.ndarray, ranker: Ranker, sigma: float, theta: float
 ) -> np.ndarray:
     """(N,) scores, with −inf for the images that are not retrieved."""
+    checked_signatures(signatures)
     circles, theta = ranker.prepared(circles), check_theta(theta)
     if ranker.is_formula:
         formula = ranker.compiled(ranker.precision(sigma, theta))
@@ -138,7 +139,12 @@ def checked_ranking(ranker: RankerLike, sigma: float, theta: float) -> tuple[Ran
 def _checked(
     circles: ArrayLike, ranker: RankerLike, sigma: float, theta: float
 ) -> tuple[np.ndarray, Ranker, float, float]:
-    points = np.asarray(circles, np.float32)
+    try:
+        points = np.asarray(circles, np.float32)
+    except ValueError:
+        raise InputError(
+            "circles must be points (x, y, L*, a*, b*). For (x, y, colour), use search_color."
+        ) from None
     if points.ndim != 2 or points.shape[1] != 5 or not len(points) or not np.isfinite(points).all():
         raise InputError(f"circles must be finite points of the shape (k, 5) with k ≥ 1, not {points.shape}.")
     return points, *checked_ranking(ranker, sigma, theta)

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 import xarray as xr
 
-from ..data.errors import InputError, positive, whole_number
+from ..data.errors import InputError, positive, several, whole_number
 from ..data.jobs import run_jobs
 from .cube import build_cube
 from .grid import THETA
@@ -14,7 +14,7 @@ from .measures import N_MEASURES, chosen_top_k, measure, standing
 from .rankers import RankerLike, as_ranker
 from .search import retrieve
 from .sequences import WINDOW, Timeline
-from .signatures import Signatures
+from .signatures import Signatures, checked_signatures
 from .sketching import ErrorModel, Person, Stream, choose_targets, gaussian, generator, named_error
 from .strategies import Strategy, named_strategy
 
@@ -61,8 +61,10 @@ def simulate_sequences(
     A cube like `simulate`'s, over (layout, sigma, n_sketches). The layout "all in the first" is the control: as
     many circles, all in one sketch of the target.
     """
-    lengths = sorted({whole_number("n_sketches", n) for n in n_sketches})
-    errors = list(dict.fromkeys(positive("sigma", sigma) for sigma in sigmas))
+    checked_signatures(signatures)
+    seed = whole_number("seed", seed, least=0)
+    lengths = sorted({whole_number("n_sketches", n) for n in several(n_sketches)})
+    errors = list(dict.fromkeys(positive("sigma", sigma) for sigma in several(sigmas)))
     if not (lengths and errors):
         raise InputError("n_sketches and sigmas each need at least one value.")
     k, variations = whole_number("n_circles", n_circles), whole_number("n_variations", n_variations)

@@ -11,7 +11,7 @@ from ..data.results import result_table
 from .grid import THETA
 from .rankers import RankerLike
 from .search import DEFAULT_RANKER, SIGMA, checked_ranking, retrieve
-from .signatures import Signatures
+from .signatures import Signatures, checked_signatures
 from .space import to_points
 
 WINDOW = 5.0
@@ -91,7 +91,9 @@ def search_sequence(
     A table of ``name``, ``score``, ``video`` and ``time`` by rank.
     """
     window, top_k = positive("window", window), whole_number("top_k", top_k)
-    timeline = signatures.derived(("timeline", window), lambda: Timeline(signatures, window))
+    timeline = checked_signatures(signatures).derived(
+        ("timeline", window), lambda: Timeline(signatures, window)
+    )
     ranking = checked_ranking(ranker, sigma, theta)
     scores = [retrieve(signatures, to_points(sketch), *ranking) for sketch in sketches]
     if not scores:

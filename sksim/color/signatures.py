@@ -207,6 +207,10 @@ class Signatures(Pictures):
         return cls(**arrays, parameters=json.loads(saved.attrs["parameters"]))
 
 
+def checked_signatures(signatures: object) -> Signatures:
+    return made_by("extract_signatures", "signatures", signatures, Signatures)
+
+
 def _frozen(values: ArrayLike, dtype: type) -> np.ndarray:
     """A read-only copy, so that an index built on it cannot go stale."""
     array: np.ndarray = np.array(values, dtype=dtype, order="C")

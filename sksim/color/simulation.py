@@ -4,17 +4,16 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-import numpy as np
 import xarray as xr
 
 from ..data.collection import Collection
-from ..data.errors import InputError, made_by, positive, whole_number
+from ..data.errors import InputError, positive, several, whole_number
 from .cube import DIMS, build_cube
 from .experiment import Experiment, run_experiment
 from .grid import N_CIRCLES, N_TARGETS, N_VARIATIONS, SIGMAS, THETA, check_size
 from .measures import chosen_top_k
 from .rankers import Ranker, RankerLike, as_ranker
-from .signatures import Signatures
+from .signatures import Signatures, checked_signatures
 from .sketching import ErrorModel, Person, choose_targets, gaussian, named_error
 from .strategies import STRATEGIES, Strategy, named_strategy
 
@@ -77,8 +76,8 @@ def simulate(
     >>> simulate(apart, strategies=["Random"], sigmas=[1], n_circles=[1], rankers=["idf"], top_k=10).score.item()
     0.9
     """
-    made_by("extract_signatures", "signatures", signatures, Signatures)
-    if pixels is not None and pixels.names != signatures.names:
+    checked_signatures(signatures)
+    if pixels is not None and getattr(pixels, "names", None) != signatures.names:
         raise InputError("pixels must be the collection that the signatures were extracted from.")
     by_strategy = labelled("strategies", strategies, named_strategy)
     by_ranker = labelled("rankers", rankers, named_ranker)
@@ -125,10 +124,8 @@ def labelled(what: str, items: Any, resolve: Callable[[Any], tuple[Any, Any]]) -
     """One item, several or a dict of them, by distinct labels. ``resolve`` gives an item's (label, value)."""
     if isinstance(items, Mapping):
         pairs = [(str(label), resolve(item)[1]) for label, item in items.items()]
-    elif np.iterable(items) and not isinstance(items, str):
-        pairs = [resolve(item) for item in items]
     else:
-        pairs = [resolve(items)]
+        pairs = [resolve(item) for item in several(items)]
     if not pairs or len(dict(pairs)) < len(pairs):
         names = [label for label, _ in pairs]
         raise InputError(f"{what} must be one or more, all with different names, not {names}.")

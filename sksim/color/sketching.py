@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.collection import Collection
-from ..data.errors import InputError
+from ..data.errors import InputError, whole_number
 from ..data.own_code import named
 from .extraction import THUMBNAIL
 from .people.errors import PEOPLE
-from .signatures import Signature, Signatures
+from .signatures import Signature, Signatures, checked_signatures
 from .strategies import Strategy, named_strategy, random
 from .thumbnail import thumbnail_points
 
@@ -111,7 +111,7 @@ class Person(NamedTuple):
 
 def simulated_sketches(
     signatures: Signatures,
-    target: int,
+    target: int | str,
     *,
     strategy: str | Strategy = "Random",
     sigma: float = 8,
@@ -120,8 +120,10 @@ def simulated_sketches(
     error: str | ErrorModel = gaussian,
     seed: int = 0,
 ) -> np.ndarray:
-    """The very sketches that `simulate` ranks for this target, in the shape (variations, circles, 5)."""
-    person = Person(named_strategy(strategy)[1], named_error(error)[1])
-    return person.sketches(signatures, target, sigma=sigma, n_variations=n_variations, seed=seed)[
-        :, :n_circles
-    ]
+    """The very sketches that `simulate` ranks for a target's position or name, as (variations, circles, 5)."""
+    person, position = (
+        Person(named_strategy(strategy)[1], named_error(error)[1]),
+        checked_signatures(signatures).position(target),
+    )
+    drawn = person.sketches(signatures, position, sigma=sigma, n_variations=n_variations, seed=seed)
+    return drawn[:, : whole_number("n_circles", n_circles)]

@@ -12,7 +12,7 @@ import numpy as np
 
 from .cache import digest
 from .collection import Collection, open_collection
-from .errors import InputError, one_of, some, unknown
+from .errors import InputError, one_of, several, some, unknown
 from .files import File, find_files
 from .images import read_image
 from .labels import Labelled, Problems, class_key, read_list, read_pairs
@@ -83,7 +83,7 @@ class Benchmark:
         """The names of the sketches in these classes. A name that is no class of the photos is an error."""
         known = {class_key(label): label for label in self.members} if self.relevance == "class" else {}
         chosen = set()
-        for name in [classes] if isinstance(classes, str | int) else classes:
+        for name in several(classes):
             if not known:
                 raise InputError(f"There is no class {name!r}: this benchmark has pairs and no classes.")
             if class_key(name) not in known:

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 
 from . import copies
 from .cache import Cache, digest
-from .errors import InputError, positive
+from .errors import InputError, positive, several
 from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
 from .files import File, existing_path, find_files
 from .images import Size, UnreadableError
@@ -212,7 +212,7 @@ def open_collection(
     >>> len(open_collection(sksim.demo_folder() / "photos"))
     2400
     """
-    given = [folders] if isinstance(folders, str | Path) else list(folders)
+    given = several(folders)
     if not given:
         raise InputError("Give at least one folder, photo or video.")
     roots = list(dict.fromkeys(existing_path(path) for path in given))

@@ -4,7 +4,7 @@ import difflib
 import numbers
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 _LISTED = 5
@@ -33,6 +33,15 @@ def one_of(kind: str, name: object, valid: Collection[str]) -> str:
 def look_up(kind: str, name: str, table: Mapping[str, T]) -> T:
     """``table[name]`` in any letter case."""
     return table[one_of(kind, name, table)]
+
+
+def several(given: Any) -> list:
+    """One value, or any iterable of them, as a list."""
+    return (
+        list(given)
+        if isinstance(given, Iterable) and getattr(given, "ndim", 1) and not isinstance(given, str)
+        else [given]
+    )
 
 
 def some(cases: list[str]) -> str:

@@ -64,6 +64,12 @@ def replacing(path: str | Path) -> Iterator[Path]:
 
 def save(result: "xr.Dataset", path: str | Path) -> None:
     """Write a cube or another xarray result as netCDF. An earlier file stays whole if this fails."""
+    import xarray as xr
+
+    if not isinstance(result, xr.Dataset):
+        raise InputError(
+            f"save takes a Dataset, not a {type(result).__name__}. Signatures have a save of their own."
+        )
     result = result.drop_encoding().assign_attrs(format_version=FORMAT_VERSION)
     packed = {
         name: {"zlib": True} for name, array in result.items() if array.ndim and array.dtype.kind in "fiu"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from .errors import look_up
+from .errors import InputError, look_up
 from .store import replacing
 
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
@@ -36,9 +36,16 @@ def export_table(table: pd.DataFrame, path: str | Path) -> None:
     A named index becomes the first columns. Columns with several levels, as ``table.unstack("ranker")`` makes
     them, get grouped headers in LaTeX. Only CSV keeps every digit.
     """
-    text = look_up("table format", Path(path).suffix, FORMATS)(table)
+    text = look_up("table format", Path(path).suffix, FORMATS)(as_table(table))
     with replacing(path) as temporary:
         temporary.write_bytes(text.encode())
+
+
+def as_table(table: object) -> pd.DataFrame:
+    """A DataFrame, or a Series as its one column."""
+    if not isinstance(table, pd.DataFrame | pd.Series):
+        raise InputError(f"Give a table, such as summarize or compare makes, not a {type(table).__name__}.")
+    return pd.DataFrame(table)
 
 
 def to_csv(table: pd.DataFrame) -> str:

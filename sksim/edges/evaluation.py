@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from ..data.benchmark import Benchmark
-from ..data.errors import InputError, made_by, whole_number
+from ..data.errors import InputError, made_by, several, whole_number
 from ..data.store import provenance
 from ..stats.records import mean_variables
 from . import measures
@@ -84,8 +84,7 @@ def evaluate_levels(
     levels: list[Benchmark], method: Any = "best", *, cutoffs: Iterable[int], seed: int, **options: Any
 ) -> list[xr.Dataset]:
     """`evaluate` on benchmarks that have the same photos and sketches, with one ranking of each sketch."""
-    given = cutoffs if isinstance(cutoffs, Iterable) else [cutoffs]
-    if not (ks := sorted({whole_number("A cutoff", k) for k in given})):
+    if not (ks := sorted({whole_number("A cutoff", k) for k in several(cutoffs)})):
         raise InputError("cutoffs needs at least one value.")
     ranked = rank_photos(levels[0], method, seed, options)
     outcomes: dict[Benchmark, list[_Outcome]] = {level: [] for level in levels}

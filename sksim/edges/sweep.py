@@ -9,7 +9,7 @@ import xarray as xr
 from threadpoolctl import threadpool_limits
 
 from ..data.benchmark import Benchmark
-from ..data.errors import InputError, whole_number
+from ..data.errors import InputError, made_by, whole_number
 from ..data.jobs import run_jobs
 from ..data.store import provenance
 from ..stats.records import mean_variables
@@ -74,6 +74,7 @@ def sweep_eoh(
     >>> sweep_eoh(sksim.open_benchmark(sksim.demo_folder()), blocks=[4, 8], bins=[4, 6, 8])["map"].shape
     (2, 3)
     """
+    made_by("open_benchmark", "bench", bench, Benchmark)
     blocks, bins = (list(dict.fromkeys(np.atleast_1d(values).tolist())) for values in (blocks, bins))
     if not blocks or not bins:
         raise InputError("blocks and bins each need at least one value.")

@@ -12,7 +12,7 @@ from ..color.extraction import extract_signatures
 from ..color.grid import THETA
 from ..color.rankers import RankerLike
 from ..color.search import DEFAULT_RANKER, SIGMA, checked_ranking, retrieve
-from ..color.signatures import Signatures
+from ..color.signatures import Signatures, checked_signatures
 from ..color.space import to_points
 from ..data.collection import Collection
 from ..data.errors import InputError, made_by, whole_number
@@ -57,7 +57,7 @@ class Searcher:
         if signatures is None:
             self.pictures = made_by("open_collection", "photos", photos, Collection)
         else:
-            self.pictures = made_by("extract_signatures", "signatures", signatures, Signatures)
+            self.pictures = checked_signatures(signatures)
             if photos is not None:
                 signatures.link(photos)
         self._embeddings = embeddings

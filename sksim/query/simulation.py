@@ -14,7 +14,7 @@ from ..color.sketching import Stream, choose_targets, generator
 from ..color.space import to_circles
 from ..data.cache import digest
 from ..data.collection import Collection
-from ..data.errors import InputError, one_of, positive, whole_number
+from ..data.errors import InputError, one_of, positive, several, whole_number
 from ..data.jobs import run_jobs
 from ..data.store import provenance
 from .likeness import likeness_vectors
@@ -132,9 +132,7 @@ def simulate_sessions(
 
 
 def _policy_names(policies: Sequence[str]) -> list[str]:
-    names = [
-        one_of("policy", name, POLICIES) for name in ([policies] if isinstance(policies, str) else policies)
-    ]
+    names = [one_of("policy", name, POLICIES) for name in several(policies)]
     if not names:
         raise InputError(f"Give at least one policy. Choose from: {', '.join(POLICIES)}.")
     return list(dict.fromkeys(names))

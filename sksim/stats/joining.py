@@ -31,6 +31,8 @@ def join(results: Mapping[Any, xr.Dataset], dims: str | Sequence[str]) -> xr.Dat
     ({'seed': 2, 'target': 2}, [9, 9])
     """
     dims = [dims] if isinstance(dims, str) else list(dims)
+    if not isinstance(results, Mapping):
+        raise InputError("Give the results as a dict by setting, such as {0: first, 1: second}.")
     runs = {key if isinstance(key, tuple) else (key,): result for key, result in results.items()}
     if not runs or any(len(key) != len(dims) for key in runs):
         raise InputError(f"Give one or more results, each under a value for each of {', '.join(dims)}.")

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ..data.errors import InputError
+
 DIGITS = 3
 SIGNIFICANCE = 0.05
 HIGHER, LOWER, NOT_SHOWN = "higher than", "lower than", "not shown to differ from"
@@ -72,5 +74,7 @@ def title(dimension: Any) -> str:
 
 def _one(row: Any) -> Any:
     if getattr(row, "ndim", 1) == 2:  # a table
+        if len(row) != 1:
+            raise InputError(f"Give one row of the table, as table.loc[label] does, and not {len(row):,}.")
         (row,) = row.to_dict("records")
     return row._asdict() if isinstance(row, tuple) else row  # type: ignore[attr-defined]

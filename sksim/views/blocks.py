@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import display
 
+from ..data.tables import as_table
 from ..data.thumbnails import Picture, grid_html, wrapped
 from ..stats import wording
 
@@ -33,6 +34,7 @@ def table(
     frame: pd.DataFrame, caption: str = "", *, digits: int = wording.DIGITS, folded: bool = False
 ) -> None:
     """Show a table. Its index is shown if it has a name. A folded table opens with a click on its caption."""
+    frame = as_table(frame)
     levels = frame.index.to_frame(index=False) if any(frame.index.names) else pd.DataFrame()
     columns = [(name, values.map(wording.label), "left") for name, values in levels.items()]
     for name, values in frame.items():

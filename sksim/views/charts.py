@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.errors import InputError, unknown
+from ..data.tables import as_table
 from ..stats import wording
 from .figures import COLORS, SHAPES, setup
 
@@ -34,7 +35,7 @@ def dots(
     ``axis`` says what was measured. Differences get a line at 0 and, unless ``color`` is given, the colour of
     their test's outcome.
     """
-    y = y or next((name for name in table.index.names if name not in (color, None)), None)
+    y = y or next((name for name in as_table(table).index.names if name not in (color, None)), None)
     rows = _rows(table, y=y, color=color)
     n_series, is_difference = rows.color.nunique(), "difference" in table
     width = 520 if rows.panel.nunique() == 1 else 290
@@ -135,7 +136,7 @@ def _measure(table: pd.DataFrame) -> str:
 def _rows(table: pd.DataFrame, **channels: str | None) -> pd.DataFrame:
     """The rows that have a value, under fixed column names, since Vega-Lite reads meaning into some names."""
     setup()
-    levels = [name for name in table.index.names if name is not None]
+    levels = [name for name in as_table(table).index.names if name is not None]
     flat = table.reset_index(drop=not levels)
     rows = flat.reindex(columns=["low", "high"]).assign(value=flat[_measure(table)], color="")
     for channel, name in channels.items():

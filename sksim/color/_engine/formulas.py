@@ -13,14 +13,13 @@ from numba.core.errors import NumbaError
 from ...data.errors import InputError
 from ..signatures import Signatures
 from .farthest import farthest_distances
-from .matches import Matches
+from .matches import EXAMPLE, Matches
 from .snapshots import jitted, snapshot
 
 TILE = 128  # the loop takes distances in rows of this length, with one circle's figures for each column
 MISS = -0.0  # adds nothing, and a sum stays −0.0 only while every circle has missed
 
 _CALL = ctypes.PYFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 3, ctypes.c_ssize_t)
-_EXAMPLE = Matches(sigma=8, theta=40, limit=40, nearest=1, matches=100, images=1000, idf=np.log(10))
 _loops: dict[Hashable, Any] = {}
 _lock = threading.Lock()
 
@@ -131,8 +130,8 @@ def _compile(function: Callable, name: str, dtype: Any) -> Any:
 
 def _check_sign(address: int, name: str, dtype: Any) -> None:
     """Refuse a formula that only ever rises: its author took it for a cost."""
-    distances = np.linspace(_EXAMPLE.nearest, _EXAMPLE.theta, TILE, dtype=np.float32)
-    figures, values = np.repeat(np.array(_EXAMPLE, dtype), TILE), np.empty(TILE, dtype)
+    distances = np.linspace(EXAMPLE.nearest, EXAMPLE.theta, TILE, dtype=np.float32)
+    figures, values = np.repeat(np.array(EXAMPLE, dtype), TILE), np.empty(TILE, dtype)
     not_finite = _CALL(address)(distances.ctypes.data, figures.ctypes.data, values.ctypes.data, 1)
     if not not_finite and (np.diff(values) >= 0).all() and values[-1] > values[0]:
         raise InputError(

@@ -1,5 +1,6 @@
 """What a formula is given. It has a file of its own so that naming a ranker does not import numba."""
 
+import math
 from typing import NamedTuple
 
 
@@ -13,3 +14,7 @@ class Matches(NamedTuple):
     matches: float  # n, the number of images that the circle matches
     images: float  # N
     idf: float  # ln(N / n)
+
+
+# A typical circle, to try a formula on.
+EXAMPLE = Matches(sigma=8, theta=40, limit=40, nearest=1, matches=100, images=1000, idf=math.log(10))

@@ -9,8 +9,10 @@ import numpy as np
 import xarray as xr
 from scipy import optimize, sparse, special
 
+from ...data.errors import made_by
 from .._engine.distances import nearest_to_many
 from .._engine.index import index_of
+from .._engine.matches import EXAMPLE
 from ..grid import THETA
 from ..rankers import Calibration, Ranker
 from ..signatures import Signatures
@@ -75,7 +77,7 @@ def calibrate(log: Log) -> Calibration:
     log
         From `open_log`, with at least 20 circles.
     """
-    log.require_fit()
+    made_by("open_log", "log", log, Log).require_fit()
     batches = [_batch(part) for part in _parts(log)]
 
     def chances(batch: _Batch, unknowns: _Unknowns) -> np.ndarray:
@@ -138,9 +140,9 @@ def _batch(log: Log) -> _Batch:
 
 
 def _sums(batch: _Batch, ranker: Ranker) -> np.ndarray:
-    """(sketches, images): the sum of 1 − δ / θ over the circles that match."""
+    """(sketches, images): the sum of what the matching circles add. The formula reads θ alone."""
     # The index has one cell, since every tuple is visited. It is kept as long as its signatures, hence the copy.
     index = index_of(copy(batch.images), ranker.scale, len(batch.images), (1,) * 5)
     distances = np.empty((len(batch.circles), len(batch.images)), np.float32)
     nearest_to_many(index, 0, ranker.prepared(batch.circles), THETA, distances)
-    return batch.in_sketch @ np.maximum(1 - distances / np.float32(THETA), 0)
+    return batch.in_sketch @ np.maximum(ranker.function(distances, EXAMPLE._replace(limit=THETA)), 0)

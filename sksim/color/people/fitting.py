@@ -12,6 +12,7 @@ import numpy as np
 from scipy import stats
 from scipy.spatial import KDTree
 
+from ...data.errors import made_by
 from ..signatures import Signature, Signatures
 from ..sketching import Person
 from ..space import HEIGHT, WIDTH, to_circles
@@ -105,7 +106,7 @@ def closest_sigma(log: Log) -> float:
 
 def _laid_out(log: Log) -> tuple[Layout, Signatures]:
     """The log as flat arrays, and the signatures of its targets' frames in the same order."""
-    log.require_fit()
+    made_by("open_log", "log", log, Log).require_fit()
     targets = log.frames_by_target
     frames = log.signatures.take(np.concatenate(list(targets.values())).tolist())
     first_frame = dict(zip(targets, np.cumsum([0, *map(len, targets.values())]), strict=False))

@@ -8,15 +8,15 @@ from typing import Any
 import traitlets
 import xarray as xr
 
-from ...color.cube import DIMS
+from ...color.cube import DIMS, scores_of_one_run
 from ...color.pictures import draw
-from ...color.signatures import Signatures
+from ...color.signatures import Signatures, checked_signatures
 from ...color.sketching import ERRORS, ErrorModel, Person, gaussian, named_error
 from ...color.space import HEIGHT, WIDTH
 from ...color.strategies import STRATEGIES, UNIONS, Strategy, named_strategy
 from ...data import store
 from ...data.collection import Collection
-from ...data.errors import InputError, made_by, unknown
+from ...data.errors import InputError, unknown
 from ...data.thumbnails import Picture, grid_html
 from ...stats import summarize
 from .base import Widget, static
@@ -74,20 +74,10 @@ class CubeExplorer(Widget):
         error: str | ErrorModel | None = None,
     ) -> None:
         cube = store.load(cube) if isinstance(cube, str | Path) else cube
-        if not isinstance(cube, xr.Dataset) or cube.attrs.get("kind") != "scores":
-            raise InputError(
-                "This is not a cube of colour sketches. Give what simulate returns, or scores.nc."
-            )
-        if others := [dim for dim in cube.target_score.dims if dim not in (*DIMS, "target")]:
-            raise InputError(f"This holds several runs. Choose one, as in cube.isel({others[0]}=0).")
-        scores = cube.target_score.expand_dims([dim for dim in DIMS if dim not in cube.dims])
-        self._scores, self._parameters = scores.transpose(*DIMS, "target"), store.parameters_of(cube)
+        self._scores, self._parameters = scores_of_one_run(cube), store.parameters_of(cube)
         self._summary = summarize(self._scores).reset_index()
         if signatures is not None:
-            if (
-                made_by("extract_signatures", "signatures", signatures, Signatures).fingerprint
-                != cube.fingerprint
-            ):
+            if checked_signatures(signatures).fingerprint != cube.fingerprint:
                 raise InputError("This cube was simulated on other signatures. Give those, or none.")
             if photos is not None:
                 signatures.link(photos)

@@ -11,10 +11,10 @@ from ...color.grid import THETA
 from ...color.measures import NOT_RETRIEVED, standing
 from ...color.rankers import RANKERS, RankerLike, as_ranker
 from ...color.search import DEFAULT_RANKER, SIGMA, explain_match, retrieve, search_color
-from ...color.signatures import Signatures
+from ...color.signatures import Signatures, checked_signatures
 from ...color.space import HEIGHT, WIDTH, to_points
 from ...data.collection import Collection
-from ...data.errors import InputError, made_by, positive, whole_number
+from ...data.errors import InputError, positive, whole_number
 from ...data.thumbnails import thumbnail
 from .base import Widget, static
 from .details import color_match
@@ -76,7 +76,7 @@ class FindItGame(Widget):
         sigma: float = SIGMA,
         theta: float = THETA,
     ) -> None:
-        self._signatures = made_by("extract_signatures", "signatures", signatures, Signatures)
+        self._signatures = checked_signatures(signatures)
         signatures.link(photos)
         self._log, self._advice = RoundLog(csv, photos.folders), list((guide or {}).items())
         self._seconds = positive("seconds", seconds)

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...color.rankers import Matches, Ranker
+from ...color._engine.matches import EXAMPLE
+from ...color.rankers import Ranker
 from ...edges.methods import Index, Scorer
 from .sketches import from_page
 
@@ -33,8 +34,7 @@ def unused_settings(ranker: Ranker) -> list[str]:
         return [
             name for name in ("sigma", "theta") if name not in inspect.signature(ranker.function).parameters
         ]
-    circle = Matches(sigma=8, theta=40, limit=40, nearest=1, matches=10, images=1000, idf=math.log(100))
-    adds = [[ranker.function(d, circle._replace(sigma=sigma)) for d in (2, 10, 35)] for sigma in (4, 32)]
+    adds = [[ranker.function(d, EXAMPLE._replace(sigma=sigma)) for d in (2, 10, 35)] for sigma in (4, 32)]
     return ["sigma"] if adds[0] == adds[1] else []
 
 

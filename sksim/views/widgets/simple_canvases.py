@@ -6,9 +6,8 @@ from typing import Any
 from ...color.grid import THETA
 from ...color.rankers import RankerLike
 from ...color.search import DEFAULT_RANKER, SIGMA
-from ...color.signatures import Signatures
+from ...color.signatures import Signatures, checked_signatures
 from ...data.collection import Collection
-from ...data.errors import made_by
 from ...data.images import ImageLike
 from ...query.search import Searcher
 from .canvas import Canvas
@@ -53,7 +52,7 @@ class ColorCanvas(Canvas):
         theta: float = THETA,
         top_k: int = 12,
     ) -> None:
-        made_by("extract_signatures", "signatures", signatures, Signatures)
+        checked_signatures(signatures)
         self._open(Searcher(photos, signatures), photos, top_k, _parts=["circles"])
         self.sigma, self.theta, self.ranker, self.circles = sigma, theta, ranker, sketch
 
