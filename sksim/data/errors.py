@@ -37,11 +37,8 @@ def look_up(kind: str, name: str, table: Mapping[str, T]) -> T:
 
 def several(given: Any) -> list:
     """One value, or any iterable of them, as a list."""
-    return (
-        list(given)
-        if isinstance(given, Iterable) and getattr(given, "ndim", 1) and not isinstance(given, str)
-        else [given]
-    )
+    is_one = isinstance(given, str) or not isinstance(given, Iterable) or getattr(given, "ndim", None) == 0
+    return [given] if is_one else list(given)
 
 
 def some(cases: list[str]) -> str:

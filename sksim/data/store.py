@@ -74,9 +74,8 @@ def save(result: "xr.Dataset", path: str | Path) -> None:
     packed = {
         name: {"zlib": True} for name, array in result.items() if array.ndim and array.dtype.kind in "fiu"
     }
-    content = result.to_netcdf(
-        engine="h5netcdf", encoding=packed
-    )  # in memory: HDF5 copes badly with a full disk
+    # In memory first: HDF5 copes badly with a full disk.
+    content = result.to_netcdf(engine="h5netcdf", encoding=packed)
     with replacing(path) as temporary:
         temporary.write_bytes(content)
 

@@ -53,9 +53,8 @@ def _compare(levels: list[Benchmark], methods: Methods, cutoffs: Any, seed: int)
     if not (methods := labelled(methods)):
         raise InputError("Give at least one method to compare.")
     results = {}
-    for label in sorted(
-        methods, key=lambda label: not is_precomputed(methods[label])
-    ):  # a wrong shape fails early
+    # Arrays come first, so that a wrong shape fails early.
+    for label in sorted(methods, key=lambda label: not is_precomputed(methods[label])):
         try:
             results[label] = evaluate_levels(
                 levels, cutoffs=cutoffs, seed=seed, **arguments_of(methods[label])

@@ -39,13 +39,13 @@ def read_study(path: str | Path) -> list[Given]:
     """The file's parameters, as text or lists of text. Those under ``each`` make a batch."""
     path = Path(path).expanduser()
     if not path.is_file():
-        raise InputError(f"There is no study file '{path}'." + " For a folder, use --photos." * path.is_dir())
+        hint = " For a folder, use --photos." if path.is_dir() else ""
+        raise InputError(f"There is no study file '{path}'.{hint}")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_BYTES // 1000} kB for a study file.")
     try:
-        root = yaml.compose(
-            path.read_bytes(), yaml.BaseLoader
-        )  # all values stay text: 010 is ten, and no is "no"
+        # All values stay text: 010 is ten, and no is "no".
+        root = yaml.compose(path.read_bytes(), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML in UTF-8: {' '.join(str(error).split())}") from None
     if not isinstance(root, yaml.MappingNode):

@@ -171,9 +171,8 @@ def _move_in(draft: Draft, out: Path, stems: Collection[str], source: str, publi
         with replacing(out / _RECORD) as temporary:
             temporary.write_text(json.dumps(asdict(Record(files, owners, publish, source)), indent=1) + "\n")
 
-    write_record(
-        {name: old.files.get(name, []) + new.get(name, []) for name in old.files | new}
-    )  # for a kill
+    # If the run is killed now, each file is on record in its old form and its new one.
+    write_record({name: old.files.get(name, []) + new.get(name, []) for name in old.files | new})
     for name in superseded:
         (out / name).unlink(missing_ok=True)
     for name in sorted(new, key=lambda name: name == "index.html"):
