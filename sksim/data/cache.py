@@ -134,7 +134,7 @@ class Cache:
         self._run(lambda db: db.execute(query, [json.dumps(list(keys))]).fetchall())
 
     def _checksum(self, stamp: str, value: bytes) -> str:
-        return f"{self._version} {stamp} {zlib.crc32(value)}"
+        return f"{self._version}{stamp} {zlib.crc32(value)}"
 
     def _run(self, statement: Callable[[sqlite3.Connection], list]) -> list:
         try:
