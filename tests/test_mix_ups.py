@@ -75,3 +75,19 @@ def test_a_name_serves_for_a_position_and_one_value_for_a_list(given):
 def test_a_series_is_exported_as_one_column(tmp_path):
     sksim.export_table(pd.Series({"idf": 0.5}, name="mean").rename_axis("ranker"), tmp_path / "a.md")
     assert (tmp_path / "a.md").read_text().splitlines()[::2] == ["| ranker | mean |", "| idf | 0.500 |"]
+
+
+def test_the_explorer_needs_a_cubes_attributes(given):
+    with pytest.raises(sksim.InputError, match="lost the attributes"):
+        views.widgets.CubeExplorer(given.cube.drop_attrs())
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_embeddings_that_overflow_are_refused(given):
+    with pytest.raises(sksim.InputError, match="finite numbers"):
+        sksim.search_edges(given.photos, np.eye(30), method="deep", embeddings=np.full((240, 2), 1e300))
+
+
+def test_a_repeated_name_stands_for_its_first_image():
+    twins = sksim.Signatures([[1] * 5, [2] * 5], [1, 1], [0, 1, 2], ["a", "a"])
+    assert twins["a"].points.tolist() == [[1] * 5]

@@ -121,9 +121,7 @@ def simulated_sketches(
     seed: int = 0,
 ) -> np.ndarray:
     """The very sketches that `simulate` ranks for a target's position or name, as (variations, circles, 5)."""
-    person, position = (
-        Person(named_strategy(strategy)[1], named_error(error)[1]),
-        checked_signatures(signatures).position(target),
-    )
+    position = checked_signatures(signatures).position(target)
+    person = Person(named_strategy(strategy)[1], named_error(error)[1])
     drawn = person.sketches(signatures, position, sigma=sigma, n_variations=n_variations, seed=seed)
     return drawn[:, : whole_number("n_circles", n_circles)]

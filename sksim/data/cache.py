@@ -107,8 +107,8 @@ class Cache:
         self._version = code_version() if version is None else version
 
     def value(self, key: str, stamp: str, compute: Callable[[], bytes]) -> bytes:
-        """The stored value, or else ``compute()``, which then replaces what the key held."""
-        if (found := self.get({key: stamp}).get(key)) is None:
+        """The stored value, or else ``compute()``, which then replaces it. An empty value is computed again."""
+        if not (found := self.get({key: stamp}).get(key)):
             found = compute()
             self.put([(key, stamp, found)])
         return found

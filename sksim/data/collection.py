@@ -55,7 +55,7 @@ class Collection(Pictures):
         """A relative path for each picture; a keyframe's ends in its time, as in ``clip.mp4#t=12``."""
         return self._contents.names
 
-    @property
+    @cached_property
     def paths(self) -> list[str]:
         """The absolute path of each picture's file; a keyframe's is that of its video."""
         return list(map(self.path, self.names))

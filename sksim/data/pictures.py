@@ -69,7 +69,8 @@ class Pictures(ABC):
 
     @cached_property
     def positions(self) -> dict[str, int]:
-        return {name: i for i, name in enumerate(self.names)}
+        """Each name's first position."""
+        return {self.names[i]: i for i in reversed(range(len(self)))}
 
     @cached_property
     def keyframes(self) -> Keyframes:

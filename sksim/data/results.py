@@ -13,7 +13,7 @@ class Results(pd.DataFrame):
     """A DataFrame that a notebook shows as pictures. What is derived from it is a plain one."""
 
     _internal_names_set = pd.DataFrame._internal_names_set | {"_source"}
-    _source: Pictures | None = None  # a pickle leaves them behind
+    _source: Pictures | None = None  # what was searched; a pickle leaves it behind
 
     def _repr_html_(self) -> str | None:
         table = super()._repr_html_()

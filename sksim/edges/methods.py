@@ -11,7 +11,7 @@ import numpy as np
 from ..data.cache import digest
 from ..data.collection import Collection
 from ..data.errors import InputError, made_by, one_of, unknown
-from ..data.own_code import load_object
+from ..data.own_code import is_reference, load_object
 from .pretrained import find_checkpoint, require_extra
 
 Scorer = Callable[[Sequence[np.ndarray]], np.ndarray]
@@ -53,7 +53,7 @@ def build_index(photos: Collection, method: Any = "best", *, client: Any = None,
     {'method': 'eoh', 'blocks': 4, 'bins': 8, 'orientation': 'angle'}
     """
     made_by("open_collection", "photos", photos, Collection)
-    if isinstance(method, str) and ".py:" not in method:
+    if isinstance(method, str) and not is_reference(method):
         return _named(photos, method, options, client)
     if options:
         raise InputError(f"Only a named method takes options, such as {next(iter(options))!r}.")

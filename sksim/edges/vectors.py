@@ -23,7 +23,7 @@ def checked_rows(name: str, given: ArrayLike, n_photos: int) -> np.ndarray:
     """A user's vectors as an array, if there is a finite one for each photo."""
     rows = np.asarray(given)
     fits = rows.dtype.kind in "biuf" and rows.ndim == 2 and len(rows) == n_photos and rows.size
-    if not fits or not np.isfinite(rows).all():
+    if not fits or not np.isfinite(rows.astype(np.float32, copy=False)).all():
         found = repr(given) if isinstance(given, str) else f"{rows.dtype} of shape {rows.shape}"
         raise InputError(
             f"{name} must have a row of finite numbers for each of the {n_photos:,} photos, in the order of "

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..data.errors import InputError
+from ..data.errors import InputError, several
 
 _OF_EACH_RUN = ("top_k", "chance", "ceiling", "fingerprint", "parameters", "versions")
 
@@ -30,7 +30,7 @@ def join(results: Mapping[Any, xr.Dataset], dims: str | Sequence[str]) -> xr.Dat
     >>> dict(join(runs, "seed").sizes), join(runs, "seed").top_k.values.tolist()
     ({'seed': 2, 'target': 2}, [9, 9])
     """
-    dims = [dims] if isinstance(dims, str) else list(dims)
+    dims = several(dims)
     if not isinstance(results, Mapping):
         raise InputError("Give the results as a dict by setting, such as {0: first, 1: second}.")
     runs = {key if isinstance(key, tuple) else (key,): result for key, result in results.items()}

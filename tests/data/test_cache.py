@@ -113,3 +113,8 @@ def test_a_costly_step_meets_each_input_once_whatever_is_edited(empty_cache, pac
     edit(package / "data/video.py")
     assert doubled([3, 2]) == [6, 4]
     assert met == [1, 2, 3]
+
+
+def test_an_empty_value_is_computed_again(empty_cache):
+    assert cache.Cache("test").value("key", "stamp", lambda: b"") == b""
+    assert cache.Cache("test").value("key", "stamp", lambda: b"decoded") == b"decoded"

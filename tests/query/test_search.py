@@ -195,3 +195,13 @@ def test_signatures_alone_can_be_searched_by_colour():
 def test_bad_queries_are_named(landscapes, query, message):
     with pytest.raises(sksim.InputError, match=message):
         sksim.search(landscapes, **query)
+
+
+def test_feedback_goes_by_the_model_for_deep_in_any_letter_case(small_demo, monkeypatch):
+    photos = sksim.open_collection(small_demo / "photos")
+    rows = np.random.default_rng(0).normal(size=(len(photos), 8))
+    monkeypatch.setattr("sksim.edges.pretrained.photo_embeddings", lambda _: rows)
+    feedback = [(photos.names[0], photos.names[:5])]
+    expected = sksim.Searcher(photos, embeddings=rows).search(feedback=feedback)
+    assert sksim.search(photos, feedback=feedback, method="DEEP").equals(expected)
+    assert not sksim.search(photos, feedback=feedback).equals(expected)

@@ -111,3 +111,8 @@ def test_the_mark_goes_where_the_candidates_differ_and_then_elsewhere():
 def test_bad_settings_are_named(photos, options, message):
     with pytest.raises(sksim.InputError, match=message):
         sksim.simulate_sessions(photos, **options)
+
+
+def test_signatures_of_some_of_the_photos_are_refused(photos):
+    with pytest.raises(sksim.InputError, match="exactly these photos"):
+        sksim.simulate_sessions(photos, signatures=sksim.extract_signatures(photos).take([0, 1]))

@@ -11,6 +11,7 @@ import pandas as pd
 import traitlets
 from numpy.typing import ArrayLike
 
+from ...color.extraction import extract_signatures
 from ...color.grid import THETA
 from ...color.rankers import RANKERS, Ranker, RankerLike, as_ranker
 from ...color.search import DEFAULT_RANKER, SIGMA, explain_match
@@ -104,12 +105,11 @@ class Canvas(ResultsScreen):
         top_k: int = 12,
         embeddings: ArrayLike | None = None,
     ) -> None:
+        signatures = extract_signatures(photos) if signatures is None else signatures
         searcher = Searcher(photos, signatures, embeddings=embeddings)
         self._open(searcher, photos, top_k)
         self.sigma, self.theta, self.ranker, self.method = sigma, theta, ranker, method
-        searcher.search(
-            feedback=[(searcher.pictures.names[0], [])]
-        )  # so that the first pick waits for nothing
+        searcher.search(feedback=[(signatures.names[0], [])])  # so that the first pick waits for nothing
         self._words_note = words_note(len(photos))
         self.circles, self.lines, self.text = circles, lines, text
 

@@ -74,7 +74,10 @@ class CubeExplorer(Widget):
         error: str | ErrorModel | None = None,
     ) -> None:
         cube = store.load(cube) if isinstance(cube, str | Path) else cube
-        self._scores, self._parameters = scores_of_one_run(cube), store.parameters_of(cube)
+        self._scores = scores_of_one_run(cube)
+        if cube.attrs.get("kind") != "scores":
+            raise InputError("This cube has lost the attributes that say how it was simulated.")
+        self._parameters = store.parameters_of(cube)
         self._summary = summarize(self._scores).reset_index()
         if signatures is not None:
             if checked_signatures(signatures).fingerprint != cube.fingerprint:
