@@ -5,7 +5,7 @@ ASK = [ -n "$(YES)" ] || { printf "Go on? [y/N] "; read answer; [ "$$answer" = y
 SETS = photos1k flickr15k quickdraw people v3c sketchy20 paper-scale
 REPORTS = v3c claims sessions people parameters paper-scale flickr15k
 
-.PHONY: study reproduce lab test quick lint bench docs pins
+.PHONY: study reproduce lab test quick lint bench docs constants pins
 
 study: .venv/.base
 	$(BIN)/sksim run $(ARGS)
@@ -40,6 +40,9 @@ bench: .venv/.test .venv/.bench
 
 docs: .venv/.base
 	$(BIN)/python docs/generate.py
+
+constants: .venv/.video
+	$(BIN)/python tools/fit_constants.py
 
 pins: .venv/.test .venv/.bench .venv/.deep
 	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt

@@ -31,7 +31,7 @@ dependencies:
   - threadpoolctl
   - tqdm
   - vl-convert-python<2.0.0a0
-  - xarray>=2025.9
+  - xarray>=2025.11
   # The video and cluster extras, and the tests
   - av>=17.1,<19
   - distributed

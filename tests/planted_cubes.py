@@ -32,5 +32,8 @@ def cube_of(truth, noise=0.01, **labels):
     scores[:, :, 1:] += rng.normal(0, noise, scores[:, :, 1:].shape)
     parameters = {"top_k": 1000, "seed": 0, "n_images": 80, "error": "gaussian"}
     measures = np.stack([scores] * 5, axis=-1)
-    cube = build_cube("scores", measures, grid, reference.random_signatures(80), np.arange(80), parameters)
+    signatures = reference.random_signatures(80)
+    cube = build_cube(
+        "scores", measures, grid, signatures, signatures.target_coords(np.arange(80)), parameters
+    )
     return cube.assign(n_targets=("strategy", [80] * shape[0]))

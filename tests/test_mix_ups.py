@@ -32,7 +32,7 @@ def given(small_demo):
         (lambda my: sksim.simulate_sequences(my.signatures, seed=-1), "seed must be"),
         (lambda my: sksim.simulated_sketches(my.photos, 0), "extract_signatures"),
         (lambda my: sksim.simulated_sketches(my.signatures, 0, n_circles=-1), "n_circles must be"),
-        (lambda my: sksim.simulate(my.signatures, pixels=True), "pixels must be the collection"),
+        (lambda my: sksim.simulate(my.signatures, pixels=True), "exactly these photos"),
         (lambda my: sksim.sweep_eoh(my.photos), "open_benchmark"),
         (lambda my: sksim.fit_error("log.csv"), "open_log"),
         (lambda my: sksim.calibrate("log.csv"), "open_log"),

@@ -164,7 +164,8 @@ def judge_claims(cube: xr.Dataset, *, ranker: str | None = None) -> Judgement:
 
 
 def _tested(contrasts: Contrasts, cube: xr.Dataset, is_equivalence: bool) -> pd.DataFrame:
-    coords = {"contrast": list(contrasts), "target_source": cube.target_source.variable}
+    targets = {name: each.variable for name, each in cube.coords.items() if each.dims == ("target",)}
+    coords = {"contrast": list(contrasts)} | targets
     table = compare(xr.DataArray(list(contrasts.values()), coords, ("contrast", "target")))
     if not is_equivalence:
         return table.assign(outcome=[OUTCOMES[wording.verdict(row)] for row in table.itertuples()])

@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 
 from ..data.errors import InputError
+from ..data.records import SHARE, with_ceiling
 from ..data.store import provenance
 from ..stats.records import mean_variables
 from .measures import RECALL_AT, chance_score
@@ -19,25 +20,23 @@ def build_cube(
     measures: np.ndarray,
     grid: dict[str, list],
     signatures: Signatures,
-    targets: np.ndarray,
+    targets: dict[str, Any],
     parameters: dict[str, Any],
 ) -> xr.Dataset:
     """The record of a simulation, with the mean of each measure and its interval.
 
     ``measures`` has the axes of ``grid``, then the targets, then the measures in the order of `measure`.
+    ``targets`` are their coordinates.
     """
     dims, top_k = (*grid, "target"), parameters["top_k"]
     score, mrr, *recall = np.moveaxis(measures, -1, 0)
-    names = np.array([signatures.names[target] for target in targets], dtype=object)
     cube = xr.Dataset(
         {
             "target_score": (dims, score),
-            "target_mrr": (dims, mrr),
-            "target_recall": ((*grid, "at", "target"), np.stack(recall, axis=-2)),
+            "target_mrr": (dims, mrr, SHARE),
+            "target_recall": ((*grid, "at", "target"), np.stack(recall, axis=-2), SHARE),
         },
-        coords=grid
-        | {"at": list(RECALL_AT), "target": targets}
-        | {"target_name": ("target", names), "target_source": ("target", signatures.groups[targets])},
+        coords=grid | {"at": list(RECALL_AT)} | targets,
         attrs=provenance(kind, parameters, signatures.fingerprint)
         | {
             "top_k": top_k,
@@ -45,6 +44,7 @@ def build_cube(
             "ceiling": (top_k - 1) / top_k,
         },
     )
+    cube = with_ceiling(cube, "target_score", cube.attrs["ceiling"])
     for name in ("score", "mrr", "recall"):
         cube.update(mean_variables(cube[f"target_{name}"], name))
     return cube

@@ -78,9 +78,8 @@ DEFAULTS = {
 
 def as_signatures(features: list[np.ndarray], photos: Collection, settings: dict[str, Any]) -> Signatures:
     """The signatures for each photo's flat row of (x, y, L*, a*, b*, weight) tuples."""
-    signatures = Signatures.stacked(
-        features, photos.names, videos=photos.videos, times=photos.times, parameters=settings
-    )
+    labels = {"videos": photos.videos, "times": photos.times, "collection": photos.identity}
+    signatures = Signatures.stacked(features, photos.names, parameters=settings, **labels)
     signatures.link(photos)
     return signatures
 

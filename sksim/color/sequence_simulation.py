@@ -125,4 +125,4 @@ def simulate_sequences(
     }
     grid: dict[str, list] = {"layout": list(LAYOUTS), "sigma": errors, "n_sketches": lengths}
     measures = np.stack([records[target] for target in targets.tolist()], axis=-2)
-    return build_cube("sequences", measures, grid, signatures, targets, parameters)
+    return build_cube("sequences", measures, grid, signatures, signatures.target_coords(targets), parameters)

@@ -1,6 +1,5 @@
 """Position-colour signatures of a collection."""
 
-import json
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +13,7 @@ from ..data.cache import digest
 from ..data.collection import Collection
 from ..data.errors import InputError, made_by
 from ..data.pictures import Pictures
+from ..data.records import unit_coords
 from ..data.thumbnails import SMALL, samples, summary_html
 from .pictures import draw, mosaic
 
@@ -33,7 +33,7 @@ class Signatures(Pictures):
     Parameters
     ----------
     points : (T, 5)
-        x in 0..320, y in 0..240, and CIE L*, a*, b*.
+        x in 0..320, y in 0..240, and CIE L* (0..100), a* and b*. Circles are matched in this space.
     weights : (T,)
         Each tuple's share of its image.
     offsets : (N + 1,)
@@ -47,6 +47,9 @@ class Signatures(Pictures):
         For a keyframe its video and the seconds into it; for a photo "" and NaN.
     parameters : dict, optional
         How the signatures were made. It is stored with every result.
+    collection : str, optional
+        The ``identity`` of the collection that these are of. Results on two extractions from one collection are
+        then paired by target. By default only results on the same tuples are.
 
     Examples
     --------
@@ -67,6 +70,7 @@ class Signatures(Pictures):
         videos: Sequence[str] | None = None,
         times: ArrayLike | None = None,
         parameters: dict[str, Any] | None = None,
+        collection: str = "",
     ) -> None:
         super().__init__()
         self.points = _frozen(points, np.float32)
@@ -78,7 +82,7 @@ class Signatures(Pictures):
         self.sources = np.arange(n) if sources is None else np.unique(sources, return_inverse=True)[1]
         self.videos = [""] * n if videos is None else [str(video) for video in videos]
         self.times = _frozen(np.full(n, np.nan) if times is None else times, np.float64)
-        self.parameters = parameters or {}
+        self.parameters, self.collection = parameters or {}, collection
         for name in _OF_EACH_IMAGE:
             if len(getattr(self, name)) != n:
                 raise InputError(f"{name} has {len(getattr(self, name))} entries for {n} images.")
@@ -135,7 +139,7 @@ class Signatures(Pictures):
 
     def replace(self, **changes: Any) -> "Signatures":
         """A copy with other values for some of the parameters above."""
-        kept = ("points", "weights", "offsets", *_OF_EACH_IMAGE, "parameters")
+        kept = ("points", "weights", "offsets", *_OF_EACH_IMAGE, "parameters", "collection")
         return Signatures(**{name: getattr(self, name) for name in kept} | changes)
 
     def scaled(self, scale: tuple[float, ...]) -> "Signatures":
@@ -175,6 +179,15 @@ class Signatures(Pictures):
         """A hash of the tuples, the same wherever the photos lie."""
         return digest(self.points, self.weights, self.offsets)
 
+    def target_coords(self, targets: np.ndarray, photos: Collection | None = None) -> dict[str, Any]:
+        """The coordinates of a record whose units are these images, which are known to be the ``photos``' if given."""
+        collection = digest(
+            self.collection or self.fingerprint if photos is None else photos.identity, len(self)
+        )
+        names = np.array([self.names[target] for target in targets], dtype=object)
+        groups = {"target_source": self.groups[targets]}
+        return unit_coords("target", targets, collection, groups) | {"target_name": ("target", names)}
+
     @cached_property
     def duplicates(self) -> int:
         """How many images repeat an earlier one's tuples. No sketch can tell such images apart."""
@@ -193,9 +206,8 @@ class Signatures(Pictures):
             "videos": ("image", np.array(self.videos, dtype=object)),
             "times": ("image", self.times),
         }
-        store.save(
-            xr.Dataset(arrays, attrs=store.provenance("signatures", self.parameters, self.fingerprint)), path
-        )
+        about = store.provenance("signatures", self.parameters, self.fingerprint)
+        store.save(xr.Dataset(arrays, attrs=about | {"collection": self.collection}), path)
 
     @classmethod
     def load(cls, path: str | Path) -> "Signatures":
@@ -204,7 +216,9 @@ class Signatures(Pictures):
         if saved.attrs.get("kind") != "signatures":
             raise InputError(f"{path} does not hold signatures.")
         arrays: dict[str, Any] = {str(name): array.values for name, array in saved.items()}
-        return cls(**arrays, parameters=json.loads(saved.attrs["parameters"]))
+        return cls(
+            **arrays, parameters=store.parameters_of(saved), collection=saved.attrs.get("collection", "")
+        )
 
 
 def checked_signatures(signatures: object) -> Signatures:

@@ -14,7 +14,7 @@ from .grid import N_CIRCLES, N_TARGETS, N_VARIATIONS, SIGMAS, THETA, check_size
 from .measures import chosen_top_k
 from .rankers import Ranker, RankerLike, as_ranker
 from .signatures import Signatures, checked_signatures
-from .sketching import ErrorModel, Person, choose_targets, gaussian, named_error
+from .sketching import ErrorModel, Person, check_pixels, choose_targets, gaussian, named_error
 from .strategies import STRATEGIES, Strategy, named_strategy
 
 
@@ -60,7 +60,7 @@ def simulate(
         The error model: "gaussian", "people" or your own; see `sksim.color.sketching`.
     pixels
         The collection that the signatures come from. People then draw its photos' pixels instead of the stored
-        tuples, so that their sketches do not depend on the extractor.
+        tuples, so that their sketches do not depend on the extractor. Only then do two extractors compare fairly.
     client
         A Dask client, to simulate on its workers.
 
@@ -77,8 +77,8 @@ def simulate(
     0.9
     """
     checked_signatures(signatures)
-    if pixels is not None and getattr(pixels, "names", None) != signatures.names:
-        raise InputError("pixels must be the collection that the signatures were extracted from.")
+    if pixels is not None:
+        check_pixels(signatures, pixels)
     by_strategy = labelled("strategies", strategies, named_strategy)
     by_ranker = labelled("rankers", rankers, named_ranker)
     error_name, error = named_error(error)
@@ -107,7 +107,8 @@ def simulate(
         "signatures": signatures.parameters,
     } | {name: getattr(experiment, name) for name in ("n_variations", "top_k", "theta", "seed")}
     grid: dict[str, Any] = dict(zip(DIMS, labels, strict=True))
-    cube = build_cube("scores", records["measures"], grid, signatures, targets, parameters)
+    units = signatures.target_coords(targets, pixels)
+    cube = build_cube("scores", records["measures"], grid, signatures, units, parameters)
     drawn = xr.DataArray(records["circles"], dims=(*DIMS, "target")).isel(sigma=0, ranker=0)
     cube["n_targets"] = drawn.count("target").isel(n_circles=0)
     cube["mean_circles"] = drawn.sum("target") / cube.n_targets.where(cube.n_targets > 0)

@@ -13,15 +13,19 @@ import numpy as np
 
 from ..data.collection import Collection
 from ..data.errors import InputError, whole_number
+from ..data.files import public_name
 from ..data.own_code import named
 from .extraction import THUMBNAIL
 from .people.errors import PEOPLE
 from .signatures import Signature, Signatures, checked_signatures
+from .space import AXES
 from .strategies import Strategy, named_strategy, random
 from .thumbnail import thumbnail_points
 
 ErrorModel = Callable[[np.ndarray, float, np.random.Generator], np.ndarray]
 PIXELS_SEEN = 64  # by a person who looks at the photo
+_PHOTOS_CHECKED = 16
+_NEAR_A_PIXEL, _NEAR_THE_MEAN = 6, 0.5  # a distance, and a shift in the pixels' standard deviations
 
 
 class Stream(IntEnum):
@@ -54,7 +58,7 @@ def named_error(error: str | ErrorModel) -> tuple[str, ErrorModel]:
     """(name, function) for a built-in error model's name, a function, or ``file.py:name``."""
     if not callable(error):
         return named("error model", error, ERRORS)
-    return "people" if error is PEOPLE else getattr(error, "__name__", repr(error)), error
+    return "people" if error is PEOPLE else getattr(error, "__name__", public_name(repr(error))), error
 
 
 def choose_targets(n_images: int, n_targets: int, seed: int) -> np.ndarray:
@@ -64,7 +68,33 @@ def choose_targets(n_images: int, n_targets: int, seed: int) -> np.ndarray:
 
 def pixel_points(photos: Collection, target: int, n: int, rng: np.random.Generator) -> np.ndarray:
     """(n, 5) random points of the photo's thumbnail."""
-    return rng.choice(thumbnail_points(photos.read(target, at_least=THUMBNAIL), THUMBNAIL).T, n)
+    return rng.choice(_pixels(photos, target), n)
+
+
+def check_pixels(signatures: Signatures, photos: Collection) -> None:
+    """Refuse signatures that circles from these photos' pixels cannot be matched against.
+
+    Tuples in (x, y, L*, a*, b*) either lie near pixels of their photo, or have the pixels' mean, or both. A few
+    photos tell. A space that is nearly the same, such as CIE Luv, can pass.
+    """
+    if getattr(photos, "names", None) != signatures.names:
+        raise InputError("The person looks at the photos, so the signatures must be of exactly these photos.")
+    gaps, shifts = [], []
+    for photo in choose_targets(len(photos), _PHOTOS_CHECKED, seed=0).tolist():
+        pixels, (points, weights) = _pixels(photos, photo), signatures[photo]
+        gaps.append(np.median(np.linalg.norm(points[:, None] - pixels, axis=2).min(axis=1)))
+        shift = np.average(points, axis=0, weights=weights + 1e-9) - pixels.mean(axis=0)
+        shifts.append(np.abs(shift) / (pixels.std(axis=0) + 2))  # a flat photo has no deviation
+    shift = np.median(shifts, axis=0)
+    if np.median(gaps) > _NEAR_A_PIXEL and shift.max() > _NEAR_THE_MEAN:
+        raise InputError(
+            f"These signatures do not lie among their photos' pixels, least of all in {AXES[shift.argmax()]}. "
+            "Points must be x in 0..320, y in 0..240 and CIE Lab, as skimage.color.rgb2lab gives it."
+        )
+
+
+def _pixels(photos: Collection, photo: int) -> np.ndarray:
+    return thumbnail_points(photos.read(photo, at_least=THUMBNAIL), THUMBNAIL).T
 
 
 class Person(NamedTuple):

@@ -50,7 +50,9 @@ def signatures_of_versions(
         photos.names[chosen[place]] + (f"#crop={version}" if version else "") for version, place in order
     ]
     sources = [photos.videos[chosen[place]] or photos.names[chosen[place]] for _, place in order]
-    return Signatures.stacked(features, names, sources=sources, parameters=settings)
+    return Signatures.stacked(
+        features, names, sources=sources, parameters=settings, collection=photos.identity
+    )
 
 
 def crops(

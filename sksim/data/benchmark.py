@@ -13,7 +13,7 @@ import numpy as np
 from .cache import digest
 from .collection import Collection, open_collection
 from .errors import InputError, one_of, several, some, unknown
-from .files import File, find_files
+from .files import File, content_hash, find_files
 from .images import read_image
 from .labels import Labelled, Problems, class_key, read_list, read_pairs
 from .layouts import LAYOUTS, Layout, find_layout
@@ -95,6 +95,11 @@ class Benchmark:
     def fingerprint(self) -> str:
         """Changes with any photo, sketch or label."""
         return digest(self.photos.fingerprint, self.queries, self.members)
+
+    @cached_property
+    def identity(self) -> str:
+        """Says which photos and sketches these are, wherever they lie."""
+        return digest(self.photos.identity, content_hash(self.sketches))
 
     def __repr__(self) -> str:
         labels = len({query.label for query in self.queries})

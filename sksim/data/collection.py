@@ -1,5 +1,6 @@
 """A collection: the photos and video keyframes under some folders."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,10 +12,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import copies
-from .cache import Cache, digest
+from .cache import Cache, digest, stamp_of
 from .errors import InputError, positive, several
 from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
-from .files import File, existing_path, find_files
+from .files import File, content_hash, existing_path, find_files
 from .images import Size, UnreadableError
 from .pictures import Pictures
 from .thumbnails import SMALL, samples, summary_html
@@ -89,6 +90,11 @@ class Collection(Pictures):
         """Changes when a picture is added, removed, renamed or rewritten."""
         return digest(self._contents.pictures)
 
+    @cached_property
+    def identity(self) -> str:
+        """Says which pictures these are, wherever they lie. Results with the same one can be paired."""
+        return digest(self.names, content_hash(list(dict(self._contents.pictures))))
+
     @property
     def place(self) -> str:
         """Stays the same when its files change, so that a new index replaces the old one in the cache."""
@@ -109,16 +115,21 @@ class Collection(Pictures):
             picture = _whole(picture)
         try:
             return self.read(picture, at_least=at_least)
-        except (OSError, InputError):
+        except InputError:
             return None
 
     def read(self, picture: int | str, *, at_least: Size | None = None) -> np.ndarray:
         """The picture with this position or name, as `read_image` gives it."""
         file, time = self._contents.pictures[self.position(picture)]
-        if time is None:
-            return copies.photo(file, at_least)
-        if found := copies.keyframe(file, time, at_least, partial(frame_of, file.path)):
-            return found.picture
+        try:
+            file = file._replace(stamp=stamp_of(os.stat(file.path)))  # no working copy outlives its file
+            if time is None:
+                return copies.photo(file, at_least)
+            if found := copies.keyframe(file, time, at_least, partial(frame_of, file.path)):
+                return found.picture
+        except OSError as error:
+            reason = f"{error.strerror}. It was there when the collection was opened, so open that again"
+            raise UnreadableError(file.path, reason) from None
         raise UnreadableError(file.path, f"it no longer has a frame at {time:g} s")
 
     def describe(

@@ -134,7 +134,7 @@ def _key(file: File) -> str:
 
 
 def _stamp(file: File, recipe: Recipe) -> str:
-    return f"{file.stamp} {recipe.every}" if file.is_video else file.stamp
+    return f"{file.stamp} {file.has_still} {recipe.every}" if file.is_video else file.stamp
 
 
 def _describe(recipe: Recipe, pieces: list[_Piece]) -> list[Outcome]:

@@ -4,13 +4,15 @@ import importlib.util
 import os
 import re
 import stat
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from . import images, video
-from .cache import stamp_of
+from .cache import digest, stamp_of
 from .errors import InputError
 
 # Folders that programs fill with copies of a user's photos, as patterns for the end of the path.
@@ -36,6 +38,8 @@ _PASSED_OVER = {
 }
 _LIVE_STILL = re.compile(r"(.*)\.(jpe?g|hei[cf])", re.IGNORECASE)
 _LIVE_CLIP = re.compile(r"(.*?)(_HEVC|_3)?\.(mov|mp4)", re.IGNORECASE)
+_OUTER_PATH = re.compile(r"""(^|[\s,;|='"(])(~\w*|[A-Za-z]:|\w+:/)?[/\\]\S|\.\.[/\\]""")
+_FILES_READ, _BYTES_READ = 32, 2**16  # to tell files of the same names and sizes apart
 
 
 class File(NamedTuple):
@@ -95,6 +99,15 @@ def find_files(roots: list[Path]) -> tuple[list[File], dict[str, str]]:
     return sorted(_with_stills(files)), skipped
 
 
+def content_hash(files: list[File]) -> str:
+    """The same for a copy of these files in another place, and different for other files under the same names."""
+    beginnings = []
+    for file in files[:: len(files) // _FILES_READ + 1]:
+        with suppress(OSError), open(file.path, "rb") as content:
+            beginnings.append(zlib.crc32(content.read(_BYTES_READ)))
+    return digest([(file.name, file.size) for file in files], beginnings)
+
+
 def existing_path(given: str | Path) -> Path:
     """The absolute path of a folder or file that must exist."""
     path = Path(given).expanduser()
@@ -112,6 +125,24 @@ def existing_folder(folder: str | Path) -> Path:
             f"{folder} is not a folder." if path.is_file() else f"There is no folder '{folder}'."
         )
     return path.resolve()
+
+
+def public_name(text: str) -> str:
+    r"""A name that may be published. Text with a path that starts outside the data keeps only its last part.
+
+    Examples
+    --------
+    >>> [public_name(text) for text in ["cat/1.jpg", "/home/a/1.jpg", r"7 C:\a\1.jpg", "../a/photos/"]]
+    ['cat/1.jpg', '1.jpg', '1.jpg', 'photos']
+    """
+    return re.split(r"[/\\]", text.rstrip("/\\"))[-1] if _OUTER_PATH.search(text) else text
+
+
+def public_names(texts: Iterable[str]) -> list[str]:
+    """`public_name` of each text, numbered where that makes two alike."""
+    names = list(map(public_name, texts))
+    counts = Counter(names)
+    return [name if counts[name] == 1 else f"{name} ({number})" for number, name in enumerate(names, 1)]
 
 
 def refuse_inside(path: Path, folders: Iterable[Path]) -> None:

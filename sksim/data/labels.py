@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from .csv_files import read_csv, read_text
 from .errors import InputError, some
+from .files import public_name
 from .images import SUFFIXES
 
 Problems = dict[str, list[str]]  # for each kind of problem, the lines, files or classes that have it
@@ -40,7 +41,7 @@ def read_pairs(path: Path, sketches: list[str], photos: list[str], problems: Pro
         sketch, photo = sketch_finder.find(row["sketch"]), photo_finder.find(row["photo"])
         if sketch is None or photo is None:
             kind = "sketch" if sketch is None else "photo"
-            unmatched.append(f"{where}: {kind} {row[kind][:120]!r}")
+            unmatched.append(f"{where}: {kind} {public_name(row[kind])[:120]!r}")
         elif pairs.setdefault(sketch, photo) != photo:
             raise InputError(
                 f"{where} gives {sketches[sketch]} a second photo, {photos[photo]}, "
@@ -64,7 +65,7 @@ def read_list(path: Path, names: list[str], kind: str, problems: Problems) -> li
         if found := _read_line(line.strip()[:_LONGEST_LINE], finder):
             labels.append(found)
         elif line.strip().strip(',;"\t'):
-            unmatched.append(f"line {number}: {line.strip()[:120]}")
+            unmatched.append(f"line {number}: {public_name(line.strip())[:120]}")
     if not labels:
         raise InputError(
             f"No line of {path} names a {kind}. Each must be a class and then a path, such as "

@@ -16,7 +16,7 @@ from .errors import InputError
 if TYPE_CHECKING:
     import xarray as xr
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LIBRARIES = ("numpy", "numba", "scipy", "pillow", "scikit-image", "scikit-learn", "xarray")
 
 
@@ -84,6 +84,8 @@ def load(path: str | Path) -> "xr.Dataset":
     """Read what `save` wrote, wholly into memory."""
     import xarray as xr
 
+    from .migration import from_format_1
+
     with open(Path(path).expanduser(), "rb") as file:
         try:
             result = xr.load_dataset(file, engine="h5netcdf")
@@ -96,4 +98,4 @@ def load(path: str | Path) -> "xr.Dataset":
         raise InputError(
             f"{path} has format {found}, and this sksim reads up to {FORMAT_VERSION}. Upgrade sksim."
         )
-    return result.drop_encoding()
+    return (from_format_1(result) if found == 1 else result).drop_encoding()

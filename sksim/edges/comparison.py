@@ -64,10 +64,12 @@ def _compare(levels: list[Benchmark], methods: Methods, cutoffs: Any, seed: int)
     joined = {}
     for i, level in enumerate(levels):
         parts = {label: results[label][i] for label in methods}
-        result = xr.concat(list(parts.values()), "system", combine_attrs="drop")
+        result = xr.concat(list(parts.values()), "system", coords="minimal", compat="override")
         parameters = {label: parameters_of(part) for label, part in parts.items()}
-        joined[level.relevance] = result.assign_coords(system=list(parts)).assign_attrs(
-            provenance("comparison", parameters, level.fingerprint)
+        joined[level.relevance] = (
+            result.assign_coords(system=list(parts))
+            .drop_attrs(deep=False)
+            .assign_attrs(provenance("comparison", parameters, level.fingerprint))
         )
     return joined
 

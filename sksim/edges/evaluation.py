@@ -9,6 +9,7 @@ import xarray as xr
 
 from ..data.benchmark import Benchmark
 from ..data.errors import InputError, made_by, several, whole_number
+from ..data.records import SHARE, unit_coords, with_ceiling
 from ..data.store import provenance
 from ..stats.records import mean_variables
 from . import measures
@@ -98,17 +99,21 @@ def evaluate_levels(
 def _record(bench: Benchmark, outcomes: list[_Outcome], ks: list[int], parameters: dict) -> xr.Dataset:
     ranks = [outcome.ranks for outcome in outcomes]
     top = [[bench.photos.names[photo] for photo in outcome.top] for outcome in outcomes]
-    ap_at_k = [[measures.average_precision_at(each, k) for k in ks] for each in ranks]
     result = query_record(bench).assign(
-        ap=("query", [measures.average_precision(each) for each in ranks]),
-        reciprocal_rank=("query", [1 / each[0] for each in ranks]),
-        accuracy=(("query", "k"), [[float(each[0] <= k) for k in ks] for each in ranks]),
-        precision=(("query", "k"), [measures.precision_at(each, ks) for each in ranks]),
-        ap_at_k=(("query", "k", "convention"), ap_at_k),
-        curve=(("query", "recall"), [measures.precision_curve(each, RECALLS) for each in ranks]),
+        ap=("query", [measures.average_precision(each) for each in ranks], SHARE),
+        reciprocal_rank=("query", [1 / each[0] for each in ranks], SHARE),
+        accuracy=(("query", "k"), [[float(each[0] <= k) for k in ks] for each in ranks], SHARE),
+        curve=(("query", "recall"), [measures.precision_curve(each, RECALLS) for each in ranks], SHARE),
         top=(("query", "rank"), top),
         hit=(("query", "rank"), [outcome.hit for outcome in outcomes]),
     )
+    perfect = [np.arange(len(each)) + 1 for each in ranks]
+    for name, dims, at_k in [
+        ("precision", ("query", "k"), measures.precision_at),
+        ("ap_at_k", ("query", "k", "convention"), measures.average_precision_at),
+    ]:
+        found, ceiling = ([[at_k(each, k) for k in ks] for each in rows] for rows in (ranks, perfect))
+        result = with_ceiling(result.assign({name: (dims, found)}), name, (dims, ceiling))
     result = result.assign_coords(
         k=ks, convention=list(measures.CONVENTIONS), recall=RECALLS, rank=np.arange(len(top[0])) + 1
     )
@@ -147,9 +152,8 @@ def query_record(bench: Benchmark) -> xr.Dataset:
     """The name, label and sketcher of each query, with the AP of a random order."""
     labels = [query.label for query in bench.queries]
     chance = measures.chance_ap([len(bench.members[label]) for label in labels], len(bench.photos))
-    coords = {
-        "query": [query.file.name for query in bench.queries],
-        "label": ("query", labels),
-        "sketcher": ("query", [query.sketcher for query in bench.queries]),
-    }
-    return xr.Dataset({"chance": ("query", chance)}, coords)
+    coords = unit_coords(
+        "query", [query.file.name for query in bench.queries], bench.identity, {"label": labels}
+    )
+    coords["sketcher"] = ("query", [query.sketcher for query in bench.queries])
+    return xr.Dataset({"chance": ("query", chance, SHARE)}, coords)

@@ -11,6 +11,7 @@ import numpy as np
 from ..data.cache import digest
 from ..data.collection import Collection
 from ..data.errors import InputError, made_by, one_of, unknown
+from ..data.files import public_name
 from ..data.own_code import is_reference, load_object
 from .pretrained import find_checkpoint, require_extra
 
@@ -92,6 +93,7 @@ def _named(photos: Collection, method: str, options: dict[str, Any], client: Any
     parameters = {"method": name} | {key: _plain(value) for key, value in (defaults | options).items()}
     if name == "deep" and parameters["embeddings"] is None:
         checkpoint = find_checkpoint(parameters["model"])
+        parameters["model"] = public_name(parameters["model"])
         parameters |= {"revision": checkpoint.revision, "precision": checkpoint.precision}
     where = {"client": client} if "client" in accepted else {}
     return photos.derived(

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..data.cache import cached_by_content, digest
+from ..data.cache import cached_by_content, digest, stamp_of
 from ..data.collection import Collection
 from ..data.errors import InputError, whole_number
 from .vectors import unit
@@ -100,7 +100,7 @@ def find_checkpoint(model: str | Path) -> Checkpoint:
     folder = Path(model).expanduser()
     if not folder.is_dir():
         return _on_the_hub(str(model))
-    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.iterdir())]
+    stamps = [(file.name, stamp_of(file.stat())) for file in sorted(folder.iterdir())]
     return Checkpoint(str(folder.resolve()), digest(stamps), _precision())
 
 

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from ..data.benchmark import Benchmark
 from ..data.errors import InputError, made_by, whole_number
 from ..data.jobs import run_jobs
+from ..data.records import SHARE, with_ceiling
 from ..data.store import provenance
 from ..stats.records import mean_variables
 from .eoh import MASKS, SIGMA, THRESHOLDS, check_setting, edge_pixels, histograms, photo_edges
@@ -91,8 +92,11 @@ def sweep_eoh(
     sweep = query_record(bench).assign_coords(blocks=blocks, bins=bins, half=("query", halves.queries))
     for name in _MEASURES:
         by_angle = [[found[_Setting(grid, count, "angle")][name] for count in bins] for grid in blocks]
-        sweep[name] = ("blocks", "bins", "query"), by_angle
-        sweep[f"{name}_masks"] = ("blocks", "query"), [found[_Setting(grid)][name] for grid in blocks]
+        sweep[name] = ("blocks", "bins", "query"), by_angle, SHARE
+        sweep[f"{name}_masks"] = ("blocks", "query"), [found[_Setting(grid)][name] for grid in blocks], SHARE
+    most_of_five = [min(len(bench.members[query.label]) / 5, 1) for query in bench.queries]
+    for name in ("precision_at_5", "precision_at_5_masks"):
+        sweep = with_ceiling(sweep, name, ("query", most_of_five))
     parameters = {"blocks": blocks, "bins": bins, "seed": seed, "sigma": SIGMA, "thresholds": THRESHOLDS}
     parameters |= {"split": halves.how, "relevance": bench.relevance}
     return sweep.assign(

@@ -10,6 +10,7 @@ from skimage import color, feature
 from ..color.extraction import THUMBNAIL
 from ..data.collection import Collection
 from ..data.errors import look_up
+from ..data.features import FeatureFunction
 from ..edges.vectors import checked_rows, unit
 
 
@@ -23,6 +24,7 @@ def _edge_histograms(images: Iterable[np.ndarray]) -> list[np.ndarray]:
 
 
 _AVERAGE = Image.Resampling.BOX
+_SAME_PICTURE = 10  # the mean ΔE between two thumbnails
 LIKENESSES = {
     "pixels_and_edges": (_thumbnails, _edge_histograms),
     "pixels": (_thumbnails,),
@@ -34,11 +36,26 @@ def likeness_vectors(photos: Collection, likeness: str | ArrayLike) -> np.ndarra
     """Centred unit vectors, for a name in `LIKENESSES` or for a user's row for each photo."""
     if not isinstance(likeness, str):
         return _centred(checked_rows("likeness", likeness, len(photos)))
-    features = [
-        photos.describe(function, key=("likeness", function.__name__), at_least=THUMBNAIL, dtype=np.float16)
-        for function in look_up("likeness", likeness, LIKENESSES)
-    ]
-    return unit(np.hstack([_centred(np.stack(rows)) for rows in features]))
+    functions = look_up("likeness", likeness, LIKENESSES)
+    return unit(np.hstack([_centred(_described(photos, function)) for function in functions]))
+
+
+def moment_of(photos: Collection, target: int) -> np.ndarray:
+    """The pictures in which a person recognises the target: itself, and the unbroken run of keyframes like it."""
+    keyframes, videos = photos.keyframes
+    if target not in keyframes:
+        return np.array([target])
+    video = keyframes[videos == videos[keyframes == target]]
+    thumbnails = photos.derived("thumbnails", lambda: _described(photos, _thumbnails))
+    differences = thumbnails[video].astype(np.float32) - thumbnails[target]
+    is_alike = np.linalg.norm(differences.reshape(len(video), -1, 3), axis=2).mean(axis=1) <= _SAME_PICTURE
+    runs = np.cumsum(~is_alike)
+    return video[is_alike & (runs == runs[video == target])]
+
+
+def _described(photos: Collection, function: FeatureFunction) -> np.ndarray:
+    key = ("likeness", function.__name__)
+    return np.stack(photos.describe(function, key=key, at_least=THUMBNAIL, dtype=np.float16))
 
 
 def _centred(rows: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """One simulated session: a person refines a search, screen after screen, until the target is shown."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +78,7 @@ def play(
     circles = list(sketch)
     feedback: list[tuple[str | None, list[str]]] = []
     for number in range(1, rounds + 1):
-        names = list(searcher.search(circles=circles, feedback=feedback, top_k=screen).name)
+        names = _full_screen(searcher, circles, feedback, screen)
         shown = [searcher.pictures.position(name) for name in names]
         if np.isin(shown, targets).any():
             return number
@@ -88,3 +89,20 @@ def play(
         elif policy.adds_circle:
             circles.append(memory.circle(len(circles)))
     return np.inf
+
+
+def _full_screen(searcher: Searcher, circles: list[Circle], feedback: list, size: int) -> list[str]:
+    """The next pictures. The search lists each moment once, and only what matches, so it may be asked again.
+
+    Once nothing more matches, the person browses the rest in a fixed random order.
+    """
+    names: list[str] = []
+    while len(names) < size:
+        passed = [*feedback, (None, names)]
+        more = list(searcher.search(circles=circles, feedback=passed, top_k=size - len(names)).name)
+        if not more:
+            seen, everything = {name for _, shown in passed for name in shown}, searcher.pictures.names
+            shuffled = (everything[i] for i in np.random.default_rng(0).permutation(len(everything)))
+            return names + list(islice((name for name in shuffled if name not in seen), size - len(names)))
+        names += more
+    return names

@@ -8,16 +8,17 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from ..color.people.errors import PEOPLE, HumanError
-from ..color.people.log import Log, open_log
+from ..color.people.log import Log, log_on
 from ..color.signatures import Signatures
-from ..color.sketching import Stream, choose_targets, generator
+from ..color.sketching import Stream, check_pixels, choose_targets, generator
 from ..color.space import to_circles
 from ..data.cache import digest
 from ..data.collection import Collection
 from ..data.errors import InputError, one_of, positive, several, whole_number
 from ..data.jobs import run_jobs
+from ..data.records import PLACE, SHARE
 from ..data.store import provenance
-from .likeness import likeness_vectors
+from .likeness import likeness_vectors, moment_of
 from .search import Searcher
 from .session import POLICIES, play, recall
 
@@ -41,7 +42,8 @@ def simulate_sessions(
     """Let a simulated person look for photos with `search`, and record on which screen each is shown.
 
     The person starts with a few circles, and never sees a photo twice. Every policy meets the same person: the
-    same first sketch, further circles and judgements of likeness.
+    same first sketch, further circles and judgements of likeness. A keyframe is found once its moment is shown:
+    the keyframe itself, or one in the unbroken run around it that looks the same.
 
     Parameters
     ----------
@@ -84,13 +86,12 @@ def simulate_sessions(
     noise, seed = 0.0 if noise == 0 else positive("noise", noise), whole_number("seed", seed, least=0)
     if not isinstance(error, HumanError):
         raise InputError(f"error must be a HumanError, such as fit_error gives, not {error!r}.")
-    searcher = Searcher(
-        photos, sketches.signatures if isinstance(sketches, Log) else signatures, embeddings=embeddings
-    )
+    if signatures is None and isinstance(sketches, Log):
+        signatures = sketches.signatures
+    searcher = Searcher(photos, signatures, embeddings=embeddings)
     signatures = searcher.signatures
-    if photos is None or signatures.names != photos.names:
-        raise InputError("The person looks at the photos, so the signatures must be of exactly these photos.")
-    log = sketches if isinstance(sketches, Log | None) else open_log(sketches, signatures)
+    check_pixels(signatures, photos)
+    log = None if sketches is None else log_on(signatures, sketches)
     vectors = likeness_vectors(photos, likeness)
 
     def first_screens(_: None, unit: int) -> list[float]:
@@ -98,20 +99,18 @@ def simulate_sessions(
         frames = np.array([unit]) if log is None else log.sketches[unit].frames
         memory = recall(photos, int(rng.choice(frames)), error, vectors, noise, rng)
         sketch = to_circles(memory.circles[:n_circles] if log is None else log.sketches[unit].circles)
+        sought = frames if len(frames) > 1 else moment_of(photos, frames[0])
         return [
-            play(searcher, POLICIES[name], memory, sketch, frames, rounds=rounds, screen=screen)
+            play(searcher, POLICIES[name], memory, sketch, sought, rounds=rounds, screen=screen)
             for name in names
         ]
 
     if log is None:
         units = choose_targets(len(photos), n_targets, seed).tolist()
-        dim, coords = "target", {"target": units, "target_source": ("target", signatures.groups[units])}
+        dim, coords = "target", signatures.target_coords(np.array(units), photos)
     else:
         units = list(range(len(log.sketches)))
-        dim, coords = (
-            "sketch",
-            {"sketch": [each.name for each in log.sketches], "target": ("sketch", log.targets)},
-        )
+        dim, coords = "sketch", log.sketch_coords()
     outcomes = dict(run_jobs(first_screens, None, units, label="Simulating sessions"))
     first = xr.DataArray([outcomes[unit] for unit in units], coords | {"policy": names}, (dim, "policy")).T
     screens = xr.DataArray(np.arange(1, rounds + 1), {"screen": np.arange(1, rounds + 1)}, "screen")
@@ -128,7 +127,13 @@ def simulate_sessions(
         "seed": seed,
     }
     attrs = provenance("sessions", parameters, signatures.fingerprint)
-    return xr.Dataset({"found": found, "first_screen": first.where(first <= rounds)}, attrs=attrs)
+    return xr.Dataset(
+        {
+            "found": found.assign_attrs(SHARE),
+            "first_screen": first.where(first <= rounds).assign_attrs(PLACE),
+        },
+        attrs=attrs,
+    )
 
 
 def _policy_names(policies: Sequence[str]) -> list[str]:

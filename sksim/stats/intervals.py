@@ -1,104 +1,90 @@
-"""95% intervals and p-values for means over units that come in independent groups.
+"""95% intervals and p-values, from a sample's variance and its measure's bounds.
 
-Standard errors come from the jackknife that leaves out one group at a time. With one unit in each group, the
-results are those of Student's t-test.
+Each grouping of the units gives an interval, and the most cautious one counts.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
+from .variance import Estimate, Groups, Sample, estimates, pooled
+
 TAIL = 0.025  # of a 95% interval, on each side
 NEGLIGIBLE = 1e-12  # a spread or a difference below this is rounding error
-_FEW = 5  # units between 0 and 1, up to which a measure counts as hit or miss
 
 
-class Sample(NamedTuple):
-    """The units of several cells. Both arrays have the shape (cells, units)."""
+class Bounds(NamedTuple):
+    """The least and the most that a value can be, for each cell. Either may be infinite."""
 
-    values: np.ndarray  # NaN where a unit does not count
-    groups: np.ndarray  # each unit's group, numbered from 0
+    least: np.ndarray
+    most: np.ndarray
+
+    def less(self, other: "Bounds") -> "Bounds":
+        """The bounds of a difference."""
+        return Bounds(self.least - other.most, self.most - other.least)
 
 
-class Estimate(NamedTuple):
+class Finding(NamedTuple):
     """One value for each cell."""
 
-    mean: np.ndarray
-    error: np.ndarray  # the standard error, NaN for fewer than two groups
+    value: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    p: np.ndarray  # two-sided, against 0; NaN for a mean
     n_groups: np.ndarray
 
 
-class Interval(NamedTuple):
-    low: np.ndarray
-    high: np.ndarray
+@np.errstate(divide="ignore", invalid="ignore")
+def mean_of(sample: Sample, bounds: Bounds) -> Finding:
+    """The mean with Student's interval or, between two bounds, with Korn and Graubard's."""
+    span, findings = bounds.most - bounds.least, []
+    for (groups,), (variance, df), n_groups in estimates([sample]):
+        mean, reach = groups.mean, _t(df) * np.sqrt(variance)
+        shares = _korn_graubard(np.clip((mean - bounds.least) / span, 0, 1), variance / span**2, df)
+        low, high = np.where(np.isfinite(span), bounds.least + span * shares, (mean - reach, mean + reach))
+        down, up = _unseen(groups, bounds, ordinary=0)
+        low, high = np.minimum(low, mean - down), np.maximum(high, mean + up)
+        findings.append(Finding(mean, low, high, np.full(len(mean), np.nan), n_groups))
+    return _most_cautious(findings, bounds)
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def jackknife(sample: Sample, minus: Sample | None = None) -> Estimate:
-    """The sample's mean, or its difference from the mean of another sample that may share some of its groups."""
-    width = 1 + max(each.groups.max(initial=0) for each in (sample, minus or sample))
-    mean, shifts, present = _leave_one_out(sample, width)
-    n_groups = present.sum(axis=1)
-    if minus is not None:
-        other_mean, other_shifts, other_present = _leave_one_out(minus, width)
-        mean, shifts, present = mean - other_mean, shifts - other_shifts, present | other_present
-        n_groups = np.minimum(n_groups, other_present.sum(axis=1))
-    n_left_out = present.sum(axis=1)
-    centred = shifts - (shifts.sum(axis=1) / n_left_out)[:, None]
-    variance = (n_left_out - 1) / n_left_out * np.sum(centred**2, axis=1, where=present)
-    return Estimate(mean, np.where(n_groups > 1, np.sqrt(variance), np.nan), n_groups)
-
-
-def _leave_one_out(sample: Sample, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each cell's mean; how far it moves without each group; and whether the cell has that group."""
-    n_cells, counted = len(sample.values), ~np.isnan(sample.values)
-    slots = (sample.groups + width * np.arange(n_cells)[:, None])[counted]
-    sums = np.bincount(slots, sample.values[counted], n_cells * width).reshape(n_cells, width)
-    counts = np.bincount(slots, minlength=n_cells * width).reshape(n_cells, width)
-    total = counts.sum(axis=1, keepdims=True)
-    mean = sums.sum(axis=1, keepdims=True) / total
-    return mean[:, 0], (counts * mean - sums) / (total - counts), counts > 0
-
-
-def t_interval(found: Estimate) -> Interval:
-    reach = _t(found.n_groups) * found.error
-    return Interval(found.mean - reach, found.mean + reach)
+def paired_test(differences: Sample, bounds: Bounds) -> Finding:
+    """Student's test of differences that have these bounds. Where all groups show the same one, the sign test."""
+    findings = []
+    for estimate in estimates([differences]):
+        (groups,), size = estimate.sides, np.abs(estimate.sides[0].mean)
+        # An unseen win may be as large as the largest loss, and the other way round. With neither, it may be any.
+        largest = np.abs(groups.means).max(axis=1, initial=0)
+        possible = Bounds(*np.where(largest < NEGLIGIBLE, bounds, (-largest, largest)))
+        found = _t_test(groups.mean, estimate, *_unseen(groups, possible))
+        reach = 2 * size * _unseen_share(estimate.n_groups)
+        by_sign = found._replace(
+            low=found.value - reach, high=found.value + reach, p=0.5 ** (estimate.n_groups - 1.0)
+        )
+        is_unanimous = (estimate.spread.variance < NEGLIGIBLE**2) & (size >= NEGLIGIBLE)
+        findings.append(Finding(*np.where(is_unanimous, by_sign, found)))
+    return _most_cautious(findings, bounds)
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def share_interval(found: Estimate, values: np.ndarray) -> Interval:
-    """The interval of a measure between 0 and 1.
+def unpaired_test(samples: Sequence[Sample], bounds: Sequence[Bounds]) -> Finding:
+    """Welch's test of the first mean less the second. Units and groups that both sides have count as such.
 
-    Student's t claims too much for hits and misses, so they get the Clopper-Pearson interval at the effective
-    sample size (Korn and Graubard). Where all groups agree, a share of unseen groups may still be anything.
+    A bounded measure is often skewed, so that a small side with a low mean has too low a variance as well. It must
+    therefore pass Student's test too, which for sides of one size is never the stricter.
     """
-    mean, n_units = found.mean, np.count_nonzero(~np.isnan(values), axis=1)
-    effective = np.minimum(1 + mean * (1 - mean) / found.error**2, n_units)
-    effective *= (_t(n_units) / _t(found.n_groups)) ** 2
-    hits, misses = mean * effective, (1 - mean) * effective
-    binomial = special.betaincinv(hits, misses + 1, TAIL), special.betaincinv(hits + 1, misses, 1 - TAIL)
-    unseen = _unseen_share(found.n_groups)
-    unanimous = mean * (1 - unseen), mean + unseen * (1 - mean)
-
-    n_between = np.count_nonzero((values > 0) & (values < 1), axis=1)
-    is_hit_or_miss = n_between <= np.minimum(_FEW, n_units / 2)
-    ends = np.where(is_hit_or_miss, binomial, np.clip(t_interval(found), 0, 1))
-    return Interval(*np.where(found.error < NEGLIGIBLE, unanimous, ends))
-
-
-@np.errstate(divide="ignore", invalid="ignore")
-def against_zero(found: Estimate) -> tuple[Interval, np.ndarray]:
-    """The interval of a difference, and its two-sided p-value. That is below 0.05 where the interval excludes 0.
-
-    Where all groups show the same difference there is no spread to go by, and the sign test decides.
-    """
-    size, is_unanimous = np.abs(found.mean), found.error < NEGLIGIBLE
-    by_t = 2 * special.stdtr(found.n_groups - 1.0, -size / found.error)
-    by_sign = np.where(size < NEGLIGIBLE, 1.0, 0.5 ** (found.n_groups - 1.0))
-    reach = _unseen_share(found.n_groups) * np.where(size < NEGLIGIBLE, 1, 2 * size)
-    ends = np.where(is_unanimous, (found.mean - reach, found.mean + reach), t_interval(found))
-    return Interval(*ends), np.where(is_unanimous, by_sign, by_t)
+    limits, findings = bounds[0].less(bounds[1]), []
+    for estimate in estimates(samples):
+        first, second = estimate.sides
+        (first_down, first_up), (second_down, second_up) = map(_unseen, estimate.sides, bounds)
+        down, up = np.hypot(first_down, second_up), np.hypot(first_up, second_down)
+        welch = _t_test(first.mean - second.mean, estimate, down, up)
+        student = _t_test(welch.value, pooled(estimate), down, up)
+        findings += [welch, Finding(*np.where(np.isfinite(limits.most - limits.least), student, welch))]
+    return _most_cautious(findings, limits)
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
@@ -110,10 +96,57 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return np.minimum(adjusted, 1.0)
 
 
-def _t(n: np.ndarray) -> np.ndarray:
-    return special.stdtrit(n - 1.0, 1 - TAIL)
+def _t_test(difference: np.ndarray, estimate: Estimate, down: np.ndarray, up: np.ndarray) -> Finding:
+    """Each end reaches further by what may be `_unseen`. p is below 0.05 where the interval excludes 0."""
+    variance, df = estimate.spread
+    t = _t(df)
+    below, above = np.hypot(t * np.sqrt(variance), [down, up])
+    toward_zero = np.where(difference > 0, below, above)
+    size = np.where(np.abs(difference) < NEGLIGIBLE, 0, np.abs(difference))
+    p = 2 * special.stdtr(df, -t * size / np.maximum(toward_zero, NEGLIGIBLE))
+    return Finding(difference, difference - below, difference + above, p, estimate.n_groups)
+
+
+def _korn_graubard(mean: np.ndarray, variance: np.ndarray, df: np.ndarray) -> np.ndarray:
+    """The Clopper-Pearson interval for as many hits and misses as would have this mean and variance."""
+    trials = 1 + mean * (1 - mean) / variance
+    trials *= np.minimum(_t(np.maximum(trials - 1, 1)) / _t(df), 1) ** 2
+    hits, misses = mean * trials, (1 - mean) * trials
+    ends = special.betaincinv(hits, misses + 1, TAIL), special.betaincinv(hits + 1, misses, 1 - TAIL)
+    return np.where(variance < NEGLIGIBLE**2, mean, ends)
+
+
+def _unseen(groups: Groups, bounds: Bounds, ordinary: float = 0.5) -> np.ndarray:
+    """How far down and up the mean would move with groups of a kind that the sample may have missed.
+
+    Where groups pile up at their lowest or highest value, as with rare hits, their spread says little of the rest.
+    The allowance grows from nothing, for an ``ordinary`` share of them in that pile, to its whole size for all.
+    """
+    present = groups.weights > 0
+    extremes = np.array([groups.means, -groups.means])
+    extremes -= extremes.min(axis=2, initial=np.inf, where=present, keepdims=True)
+    pile = np.count_nonzero(present & (extremes < NEGLIGIBLE), axis=2).max(axis=0) / present.sum(axis=1)
+    room = np.where(np.isfinite(bounds), np.abs(np.array(bounds) - groups.mean), 0)
+    return np.maximum(pile - ordinary, 0) / (1 - ordinary) * _unseen_share(groups.effective_number) * room
 
 
 def _unseen_share(n_groups: np.ndarray) -> np.ndarray:
     """How common a kind of group can be and still be missing from a sample of this size."""
     return 1 - TAIL ** (1 / n_groups)
+
+
+def _most_cautious(findings: list[Finding], bounds: Bounds) -> Finding:
+    """The widest ends and the greatest p. A grouping that puts all units together is passed over."""
+    values, lows, highs, ps, counts = np.array(findings).swapaxes(0, 1)
+    divides = counts > 1
+    low = np.maximum(lows.min(axis=0, initial=np.inf, where=divides), bounds.least)
+    high = np.minimum(highs.max(axis=0, initial=-np.inf, where=divides), bounds.most)
+    p = ps.max(axis=0, initial=0, where=divides)
+    n_groups = np.where(divides, counts, counts.max(axis=0)).min(axis=0).astype(int)
+    # Without spread or bounds there is nothing to go by.
+    low, high, p = np.where(high - low > NEGLIGIBLE, (low, high, p), np.nan)
+    return Finding(values[0], low, high, p, n_groups)
+
+
+def _t(df: np.ndarray) -> np.ndarray:
+    return special.stdtrit(df, 1 - TAIL)

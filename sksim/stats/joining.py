@@ -7,15 +7,18 @@ import numpy as np
 import xarray as xr
 
 from ..data.errors import InputError, several
+from ..data.records import unit_dims
 
 _OF_EACH_RUN = ("top_k", "chance", "ceiling", "fingerprint", "parameters", "versions")
+_MOST_PADDING = 3  # how many times the memory of the runs it may take to line their units up by label
 
 
 def join(results: Mapping[Any, xr.Dataset], dims: str | Sequence[str]) -> xr.Dataset:
     """One record from those of several runs, with a new dimension for each setting that differs between them.
 
-    Units that a run lacks are NaN there. Each run's K and provenance become coordinates, as does any other
-    attribute that differs.
+    Each run's K and provenance become coordinates, as does any other attribute that differs. Units are lined up by
+    label, with NaN for those that a run lacks. Where that would more than treble the memory, as with many seeds,
+    each run's units fill numbered slots instead, and a coordinate such as ``target_label`` says who they are.
 
     Parameters
     ----------
@@ -50,7 +53,27 @@ def join(results: Mapping[Any, xr.Dataset], dims: str | Sequence[str]) -> xr.Dat
         key: run.assign_coords({name: run.attrs.get(name, np.nan) for name in promoted})
         for key, run in runs.items()
     }
+    for dim in unit_dims(first):
+        with_provenance = _with_units(with_provenance, dim)
     return _joined(with_provenance, dims)
+
+
+def _with_units(runs: dict[tuple, xr.Dataset], dim: str) -> dict[tuple, xr.Dataset]:
+    """The runs with their units' collection, which will tell them from padding, and in slots if need be."""
+    labels = [run.get_index(dim) for run in runs.values() if dim in run.dims]
+    n_distinct = labels[0].append(labels[1:]).nunique()
+    has_slots = any(f"{dim}_label" in run.coords for run in runs.values())  # from an earlier join
+    in_slots = has_slots or n_distinct > _MOST_PADDING * max(map(len, labels))
+
+    def prepared(run: xr.Dataset) -> xr.Dataset:
+        if f"{dim}_collection" not in run.coords:
+            run = run.assign_coords({f"{dim}_collection": (dim, np.zeros(run.sizes[dim]))})
+        if in_slots and f"{dim}_label" not in run.coords:
+            slots = (dim, [f"slot {number:05}" for number in range(run.sizes[dim])], {"role": "slot"})
+            run = run.assign_coords({f"{dim}_label": (dim, run[dim].values), dim: slots})
+        return run
+
+    return {key: prepared(run) if dim in run.dims else run for key, run in runs.items()}
 
 
 def _joined(runs: dict[tuple, xr.Dataset], dims: list[str]) -> xr.Dataset:
@@ -63,10 +86,11 @@ def _joined(runs: dict[tuple, xr.Dataset], dims: list[str]) -> xr.Dataset:
     joined = xr.concat(
         parts, xr.DataArray(labels, dims=dim), "all", "all", join="outer", combine_attrs="drop_conflicts"
     )
-    # What describes a unit in the same way in every run, such as its name, stays one list. Runs are then paired.
+    # What describes a unit in the same way in every run, such as its name, stays one list.
     for name, values in list(joined.coords.items()):
         if dim in values.dims and set(values.dims) - set(dims):
             shared = values.variable.isel({dim: values.variable.notnull().argmax(dim)})
-            if ((values.variable == shared) | values.variable.isnull()).all():
+            is_padding = values.variable.isnull() & (not str(name).endswith("_collection"))
+            if ((values.variable == shared) | is_padding).all():
                 joined = joined.assign_coords({name: shared})
     return joined

@@ -1,6 +1,6 @@
 """`summarize` and `compare`: from a record's measures for each unit to a table with a row for each cell."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -9,13 +9,16 @@ import pandas as pd
 import xarray as xr
 
 from ..data.errors import InputError, unknown
-from .intervals import NEGLIGIBLE, Sample, against_zero, holm, jackknife, share_interval, t_interval
+from .design import UNSAMPLED, Design, Names, Side
+from .intervals import NEGLIGIBLE, Finding, holm, mean_of, paired_test, unpaired_test
+from .variance import side_by_side
 
-# Each dimension of units, and its coordinate that says which units belong together.
-UNITS = {"target": "target_source", "query": "label", "sketch": "target"}
+_COLUMNS = ["difference", "low", "high", "p", "wins", "ties", "losses", "n", "n_groups"]
 
 
-def summarize(values: xr.DataArray, *, over: str | None = None, groups: str | None = None) -> pd.DataFrame:
+def summarize(
+    values: xr.DataArray, *, over: Names = None, groups: Names = None, bounds: Sequence[float] | None = None
+) -> pd.DataFrame:
     """The mean of a measure over its units, with a 95% interval, for each cell.
 
     Units that belong together, such as the keyframes of one video or the sketches of one class, count as one
@@ -27,10 +30,13 @@ def summarize(values: xr.DataArray, *, over: str | None = None, groups: str | No
         A measure for each unit, such as ``cube.target_score`` or ``result.ap``. NaN marks a unit that does not
         count. To average over a dimension as well, pass ``values.mean(dimension)``.
     over
-        The dimension of the units, if it is not ``target``, ``query`` or ``sketch``.
+        The dimension of the units, if it is not ``target``, ``query`` or ``sketch``. Several, such as
+        ``["seed", "target"]``, pool the units of joined runs.
     groups
-        The coordinate that says which units belong together. By default that is ``target_source`` for targets,
-        ``label`` for queries and ``target`` for people's sketches.
+        One or more coordinates that say which units belong together. By default those that the record marks:
+        ``target_source`` for targets, ``label`` for queries, and ``target`` and ``player`` for people's sketches.
+    bounds
+        The least and the most that a value can be. By default those that the measure carries.
 
     Returns
     -------
@@ -42,13 +48,12 @@ def summarize(values: xr.DataArray, *, over: str | None = None, groups: str | No
        mean  low  high  n
     0   0.0  0.0  0.52  5
     """
-    record = _record(values, over, groups)
-    sample = _sample(record)
-    found = jackknife(sample)
-    is_share = not ((sample.values < 0) | (sample.values > 1 + NEGLIGIBLE)).any()
-    low, high = share_interval(found, sample.values) if is_share else t_interval(found)
-    n_units = np.count_nonzero(~np.isnan(sample.values), axis=1)
-    return pd.DataFrame({"mean": found.mean, "low": low, "high": high, "n": n_units}, _cells(record))
+    design = Design(values, over, groups, bounds)
+    sample, _, limits = design.side()
+    found, n_units = mean_of(sample, limits), _count(sample.values)
+    return pd.DataFrame(
+        {"mean": found.value, "low": found.low, "high": found.high, "n": n_units}, design.cells()
+    )
 
 
 def mean_variables(values: xr.DataArray, name: str) -> dict[str, tuple]:
@@ -64,17 +69,18 @@ def compare(
     baseline: Any = None,
     *,
     pairs: Iterable[tuple[Any, Any]] | None = None,
-    over: str | None = None,
-    groups: str | None = None,
+    over: Names = None,
+    groups: Names = None,
+    bounds: Sequence[float] | None = None,
 ) -> pd.DataFrame:
-    """Test differences in a measure, paired by unit, with Holm's correction over all rows.
+    """Test differences in a measure, with Holm's correction over all rows.
 
-    Two sides are compared on the units that both have. Sides that have different units, such as two
-    collections or two groups of people, are compared unpaired, and have no wins or losses.
+    Units that both sides sampled are paired, and count only if both have a value. Units that one side alone
+    sampled count too, unpaired: those of another seed, another collection or another group of people.
 
     Parameters
     ----------
-    values, over, groups
+    values, over, groups, bounds
         As in `summarize`.
     along
         The dimension whose labels are compared, such as "strategy", or a coordinate that divides the units.
@@ -86,95 +92,118 @@ def compare(
 
     Returns
     -------
-    The mean ``difference`` with its 95% interval ``low`` to ``high``, the corrected two-sided ``p``, and the
-    units that are ``wins``, ``ties`` and ``losses``. The index has the other dimensions, and a level
-    ``baseline`` for pairs. The intervals are not corrected.
+    The ``difference`` in the mean with its 95% interval ``low`` to ``high``; the corrected two-sided ``p``; the
+    paired units that are ``wins``, ``ties`` and ``losses``; and the ``n`` units and ``n_groups`` groups that the
+    row rests on. The index has the other dimensions, and a level ``baseline`` for pairs. The intervals are not
+    corrected.
 
     Examples
     --------
     >>> scores = xr.DataArray([[0.1, 0.2, 0.3], [0.4, 0.4, 0.7]], {"ranker": ["old", "new"]}, ("ranker", "target"))
     >>> compare(scores, "ranker", baseline="old").round(2)  # doctest: +NORMALIZE_WHITESPACE
-            difference   low  high     p  wins  ties  losses
+            difference   low  high     p  wins  ties  losses  n  n_groups
     ranker
-    new            0.3  0.05  0.55  0.04     3     0       0
+    new            0.3  0.05  0.55  0.04     3     0       0  3         3
     """
-    record = _record(values, over, groups)
+    design = Design(values, over, groups, bounds, of_differences=along is None)
     if along is None:
         if baseline is not None or pairs is not None:
             raise InputError("Name the dimension of the labels to compare, as in along='strategy'.")
-        return _tests(_cells(record), _sample(record))
-    record = _with_dimension(record, along)
-    chosen = _chosen_pairs(record.get_index(along), baseline, pairs)
-    first = record.sel({along: [label for label, _ in chosen]})
-    second = record.sel({along: [label for _, label in chosen]})
+        sample, _, limits = design.side()
+        rows = _rows(paired_test(sample, limits), sample.values, _count(sample.values))
+        return _table(rows, design.cells())
 
-    cells = _cells(first)
+    labels, side_of = _sides(design, along)
+    chosen = _chosen_pairs(labels, baseline, pairs)
+    dims = design.cell_dims if along in design.cell_dims else [*design.cell_dims, along]
+    levels = [[label for label, _ in chosen] if dim == along else values.get_index(dim) for dim in dims]
+    cells = pd.MultiIndex.from_product(levels, names=dims)
+    # A pair is tested in all of its cells at once. The table has the order of the dimensions.
+    pair_of = np.indices(tuple(map(len, levels)))[dims.index(along)].ravel()
+    rows = np.empty((len(cells), len(_COLUMNS)))
+    for number, (label, other) in enumerate(chosen):
+        rows[pair_of == number] = _compared(side_of(label), side_of(other))
+    index = cells.to_frame(index=False)
     if baseline is None:
-        cells = pd.MultiIndex.from_frame(
-            cells.to_frame().assign(baseline=_cells(second).get_level_values(along))
+        index["baseline"] = [chosen[number][1] for number in pair_of]
+    return _table(rows, index.set_index(list(index)).index)
+
+
+def _compared(first: Side, second: Side) -> np.ndarray:
+    """A row of the table for each cell of the two sides."""
+    units = np.hsplit(side_by_side([first.units, second.units]), 2)
+    opposite, is_shared = _at_units(second, units[1], units[0])
+    differences = first.sample.values - opposite
+    n_paired = _count(differences)
+    first = _without(first, is_shared & np.isnan(opposite), n_paired)
+    opposite, is_shared = _at_units(first, units[0], units[1])
+    second = _without(second, is_shared & np.isnan(opposite), n_paired)
+
+    n_units = _count(first.sample.values) + _count(second.sample.values) - n_paired
+    is_paired, found = (n_paired == n_units) & (n_units > 0), np.empty((len(Finding._fields), len(n_units)))
+    if is_paired.any():
+        paired = Side(
+            first.sample._replace(values=differences), first.units, first.bounds.less(second.bounds)
         )
-    ours, theirs = _sample(first), _sample(second)
-    differences = ours.values - theirs.values
-    units_differ = any({along, record.dims[-1]} <= set(each.dims) for each in values.coords.values())
-    if units_differ or (chosen and np.isnan(differences).all()):
-        return _tests(cells, ours, theirs)
-    return _tests(cells, Sample(differences, ours.groups))
+        sample, _, bounds = paired.rows(is_paired)
+        found[:, is_paired] = paired_test(sample, bounds)
+    if not is_paired.all():
+        sides = first.rows(~is_paired), second.rows(~is_paired)
+        found[:, ~is_paired] = unpaired_test([side.sample for side in sides], [side.bounds for side in sides])
+    return _rows(Finding(*found), differences, n_units)
 
 
-def _tests(cells: pd.Index, sample: Sample, minus: Sample | None = None) -> pd.DataFrame:
-    found = jackknife(sample, minus)
-    (low, high), p = against_zero(found)
-    table = pd.DataFrame({"difference": found.mean, "low": low, "high": high, "p": holm(p)}, cells)
-    outcomes = {
-        "wins": sample.values >= NEGLIGIBLE,
-        "ties": np.abs(sample.values) < NEGLIGIBLE,
-        "losses": sample.values <= -NEGLIGIBLE,
-    }
-    for name, units in outcomes.items():
-        table[name] = units.sum(axis=1) if minus is None else np.nan
-    return table
+def _at_units(side: Side, own: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The side's values at other units, and whether it sampled them. Units are numbered alike within a row."""
+    n_cells, width = len(side.sample.values), own.shape[1] + wanted.shape[1]
+    values, sampled = np.full((n_cells, width), np.nan), np.zeros((n_cells, width), bool)
+    np.put_along_axis(values, own, side.sample.values, axis=1)
+    np.put_along_axis(sampled, own, side.units != UNSAMPLED, axis=1)
+    return np.take_along_axis(values, wanted, axis=1), np.take_along_axis(sampled, wanted, axis=1)
 
 
-def _record(values: xr.DataArray, over: str | None, groups: str | None) -> xr.DataArray:
-    """The values with their units last, and each unit's group number as the coordinate ``_group``."""
-    if not isinstance(values, xr.DataArray):
-        raise InputError(
-            f"Give one measure of a record, such as cube.target_score, not a {type(values).__name__}."
-        )
-    dims = [str(dim) for dim in values.dims]
-    over = over or next((dim for dim in UNITS if dim in dims), None)
-    if over is None:
-        raise InputError(
-            f"{values.name or 'The measure'} has no dimension of units ({', '.join(UNITS)}). Give a measure for "
-            "each unit, such as cube.target_score, or name the dimension with over=."
-        )
-    if over not in dims:
-        raise unknown("dimension", over, dims)
-    if groups and groups not in values.coords:
-        raise unknown("coordinate", groups, map(str, values.coords))
-    name = groups or UNITS.get(over)
-    labels = values[name if name in values.coords else over].variable
-    numbers, _ = pd.factorize(labels.values.ravel(), use_na_sentinel=False)
-    return values.assign_coords(_group=(labels.dims, numbers.reshape(labels.shape))).transpose(..., over)
+def _without(side: Side, dropped: np.ndarray, n_paired: np.ndarray) -> Side:
+    """The side less some units. Where no unit has a value on both sides, they are two samples, and stay whole."""
+    values = np.where(dropped & (n_paired > 0)[:, None], np.nan, side.sample.values)
+    return side._replace(sample=side.sample._replace(values=values))
 
 
-def _with_dimension(record: xr.DataArray, along: str) -> xr.DataArray:
-    """The record with ``along`` as a dimension. A coordinate of the units becomes one, by masking the others."""
-    *dims, unit = record.dims
-    if along in dims:
-        return record
-    dividing = [name for name, each in record.coords.items() if each.dims == (unit,) and name != "_group"]
+def _rows(found: Finding, differences: np.ndarray, n_units: np.ndarray) -> np.ndarray:
+    outcomes = differences >= NEGLIGIBLE, np.abs(differences) < NEGLIGIBLE, differences <= -NEGLIGIBLE
+    counts = np.where(_count(differences) > 0, np.sum(outcomes, axis=2), np.nan)
+    return np.column_stack([found.value, found.low, found.high, found.p, *counts, n_units, found.n_groups])
+
+
+def _table(rows: np.ndarray, cells: pd.Index) -> pd.DataFrame:
+    table = pd.DataFrame(rows, cells, _COLUMNS)
+    counts = [name for name in _COLUMNS[_COLUMNS.index("wins") :] if table[name].notna().all()]
+    return table.assign(p=holm(table.p.to_numpy())).astype(dict.fromkeys(counts, int))
+
+
+def _count(values: np.ndarray) -> np.ndarray:
+    return np.count_nonzero(~np.isnan(values), axis=1)
+
+
+def _sides(design: Design, along: str) -> tuple[pd.Index, Callable[[Any], Side]]:
+    """The labels of a dimension, or of a coordinate that divides the units, and the side that each stands for."""
+    if along in design.cell_dims:
+        labels = design.values.get_index(along)
+        return labels, lambda label: design.side({along: labels.get_loc(label)})
+    dividing = [str(name) for name, each in design.values.coords.items() if design.over[-1] in each.dims]
     if along not in dividing:
-        raise unknown("dimension to compare along", along, map(str, dims + dividing))
-    sides = record[along].values
-    labels = np.unique(sides)
-    members = xr.DataArray(labels[:, None] == sides, {along: labels}, (along, unit))
-    return record.drop_vars(along).where(members).transpose(..., unit)
+        raise unknown("dimension to compare along", along, design.cell_dims + dividing)
+    sides = design.values[along].variable
+    labels = pd.Index(sides.values.ravel(), name=along).dropna().unique().sort_values()
+    return labels.drop("", errors="ignore"), lambda label: design.side(members=sides == label)
 
 
 def _chosen_pairs(labels: pd.Index, baseline: Any, pairs: Iterable[tuple] | None) -> list[tuple]:
     if baseline is not None and pairs is not None:
         raise InputError("Give a baseline or pairs, not both.")
+    if not labels.is_unique:
+        raise InputError(
+            f"{labels.name} has {labels[labels.duplicated()][0]!r} twice. Give each its own label."
+        )
     if baseline is not None:
         named, chosen = [baseline], [(label, baseline) for label in labels if label != baseline]
     else:
@@ -183,17 +212,7 @@ def _chosen_pairs(labels: pd.Index, baseline: Any, pairs: Iterable[tuple] | None
     for label in named:
         if label not in labels:
             raise unknown(str(labels.name), label, map(str, labels))
+    for label, other in chosen:
+        if label == other:
+            raise InputError(f"{label!r} cannot be compared with itself.")
     return chosen
-
-
-def _sample(record: xr.DataArray) -> Sample:
-    shape = (int(np.prod(record.shape[:-1])), record.shape[-1])
-    groups = record["_group"].variable.set_dims(dict(record.sizes))
-    return Sample(record.values.astype(float).reshape(shape), groups.values.reshape(shape))
-
-
-def _cells(record: xr.DataArray) -> pd.Index:
-    """The labels of each cell, in the order of `_sample`."""
-    if record.ndim == 1:
-        return pd.RangeIndex(1)
-    return record.isel({record.dims[-1]: 0}).coords.to_index()

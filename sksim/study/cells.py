@@ -11,6 +11,7 @@ import numpy as np
 from IPython.core.inputtransformer2 import TransformerManager
 from IPython.display import display
 
+from ..data.files import public_name
 from ..data.own_code import is_reference
 from ..stats import wording
 from .parameters import COMPUTED, DATA, as_list
@@ -66,7 +67,7 @@ def shown(value: Any, *, is_path: bool = False) -> str:
     if value is None:
         return "none"
     name = getattr(value, "__name__", None) or getattr(value, "name", None)
-    return name if isinstance(name, str) else re.sub(r" at 0x\w+", "", wording.label(value))
+    return name if isinstance(name, str) else public_name(re.sub(r" at 0x\w+", "", wording.label(value)))
 
 
 def _paths(value: Any, is_path: bool) -> list[str]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
@@ -15,9 +16,9 @@ from ..data.errors import InputError, some
 from ..data.store import replacing
 
 _RECORD, _LOCK = ".sksim-files.json", ".sksim-lock"
-_PRIVATE_DRAFT, _PUBLIC_DRAFT = "unfinished", "unfinished-published"
+_DRAFT = "unfinished"
 # What a published folder may hold besides the run's files. Patterns are for the first part of a path.
-_MAY_BE_SHARED = (_RECORD, _LOCK, ".git*", ".DS_Store", "*.yaml", "*.yml", f"{_PUBLIC_DRAFT}-*")
+_MAY_BE_SHARED = (_RECORD, _LOCK, ".git*", ".DS_Store", "*.yaml", "*.yml")
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Draft:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.owners: dict[str, str] = {}
+        self.private: list[str] = []  # the paths that no file may hold, if it is for sharing
 
     def write(self, name: str, text: str, *, owner: str) -> None:
         with replacing(self.folder / name) as temporary:
@@ -61,13 +63,13 @@ class Draft:
             self.owners[target.relative_to(self.folder).as_posix()] = owner or stem
         shutil.rmtree(folder)
 
-    def refuse_paths(self, paths: Iterable[str]) -> None:
-        """Stop a run for sharing if a notebook wrote one of these paths into a file."""
-        private = [path.encode() for path in paths if len(Path(path).parts) > 2]
+    def refuse_paths(self, paths: Iterable[str] = ()) -> None:
+        """Stop a run for sharing if a file holds one of these paths, or of those given before."""
+        self.private += paths
+        private = [path.encode() for path in self.private if len(Path(path).parts) > 2]
         for name in self.owners:
             content = (self.folder / name).read_bytes()
             if any(path in content for path in private):
-                self.folder = self.folder.rename(_free_name(self.folder.parent, _PRIVATE_DRAFT))
                 raise InputError(f"{name} holds a path of this machine, so nothing was published.")
 
 
@@ -87,7 +89,8 @@ def drafting(
         lock.acquire()
     except Timeout:
         raise InputError(f"Another run is writing to {out}. Wait for it, or choose another --out.") from None
-    draft = Draft(_free_name(out, _PUBLIC_DRAFT if publish else _PRIVATE_DRAFT))
+    # Nothing unchecked may lie in a folder for sharing, not even while the run lasts.
+    draft = Draft(Path(tempfile.mkdtemp(prefix=f"sksim-{_DRAFT}-")) if publish else _free_name(out))
     try:
         record = read_record(out)
         if record.published and not publish:
@@ -96,8 +99,9 @@ def drafting(
         expected = [name for name in record.files if record.owners.get(name, "") in ("", *stems)]
         pages = [stem + suffix for stem in stems for suffix in (".html", ".ipynb")]
         _refuse_clashes(out, record, ["index.html", *pages, *expected], publish)
-        draft.folder.mkdir()
+        draft.folder.mkdir(exist_ok=True)
         yield draft
+        draft.refuse_paths()
         _move_in(draft, out, stems, source, publish)
         shutil.rmtree(draft.folder)
     except BaseException as error:
@@ -116,8 +120,8 @@ def read_record(out: Path) -> Record:
     return Record({})
 
 
-def _free_name(out: Path, prefix: str) -> Path:
-    return next(path for number in count(1) if not (path := out / f"{prefix}-{number}").exists())
+def _free_name(out: Path) -> Path:
+    return next(path for number in count(1) if not (path := out / f"{_DRAFT}-{number}").exists())
 
 
 def _files_in(folder: Path) -> list[str]:

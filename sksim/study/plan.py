@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..data.errors import InputError, look_up, one_of
+from ..data.files import public_names
+from ..datasets.catalogue import PREFIX
 from .cells import shown
 from .inputs import SOURCES
 from .notebooks import SHIPPED, Notebook, read_notebook
@@ -69,7 +71,7 @@ def make_plan(given: Sequence[Given], own_notebooks: Sequence[Path] = ()) -> Pla
         if needed := _lacking_data(notebook, by_name):
             notices.append(f"“{notebook.title}” was left out, because it needs other data: give it {needed}.")
         else:
-            steps += _steps(notebook, by_name)
+            steps += _steps(notebook, by_name, options.get("publish", False))
     if not steps:
         raise InputError(notices[0])
     if len({step.stem for step in steps}) < len(steps) or any(step.stem == "index" for step in steps):
@@ -131,7 +133,7 @@ def _lacking_data(notebook: Notebook, given: Mapping[str, Given]) -> str:
     return " or ".join("-p signatures" if name == "signatures" else f"--{name}" for name in takes)
 
 
-def _steps(notebook: Notebook, given: Mapping[str, Given]) -> Iterator[Step]:
+def _steps(notebook: Notebook, given: Mapping[str, Given], publish: bool) -> Iterator[Step]:
     taken = {name: each for name, each in given.items() if name in notebook.defaults and name != "out"}
     fixed = {
         name: _parsed(each, name, notebook.defaults[name])
@@ -139,7 +141,9 @@ def _steps(notebook: Notebook, given: Mapping[str, Given]) -> Iterator[Step]:
         if not each.is_batch
     }
     batch = {
-        name: _choices(each, name, notebook.defaults[name]) for name, each in taken.items() if each.is_batch
+        name: _choices(each, name, notebook.defaults[name], publish)
+        for name, each in taken.items()
+        if each.is_batch
     }
     if (size := math.prod(map(len, batch.values()))) > MAX_STEPS:
         raise InputError(f"The batch has {size:,} runs, and the limit is {MAX_STEPS:,}.")
@@ -169,15 +173,18 @@ def _sets_of_sketches(values: dict[str, Any]) -> Iterator[tuple[Path, str, dict[
         yield Path(folder), words, values | {"sketches": path}
 
 
-def _choices(given: Given, name: str, default: Any) -> dict[Any, Any]:
+def _choices(given: Given, name: str, default: Any, publish: bool) -> dict[Any, Any]:
     """A batch's values by their labels in the joined results: numbers as they are, and the rest as text."""
     values = [parsed(name, value, default, given.folder) for value in given.value]
     single = [value[0] if isinstance(value, list) and len(value) == 1 else value for value in values]
-    is_numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in single)
-    labels = single if is_numeric else [shown(value) for value in single]
-    if len(set(labels)) < len(labels) and all(isinstance(value, Path | str) for value in single):
-        common = os.path.commonpath([os.path.dirname(value) for value in single])
-        labels = [Path(value).relative_to(common).as_posix() for value in single]  # a/photos and b/photos
-    if not labels or len(set(labels)) < len(labels):
+    if not single or len(set(map(repr, single))) < len(single):
         raise InputError(f"{given.where}A batch over {name} needs one or more values, all different.")
+    labels: list = single
+    if all(isinstance(value, Path) for value in single):
+        # For sharing, a path shows no more than was typed below the run's own folder.
+        common = os.path.commonpath([value.parent for value in single])
+        within = [value.relative_to(common).as_posix() for value in single]
+        labels = public_names(str(text).removeprefix(PREFIX) for text in given.value) if publish else within
+    elif not all(isinstance(value, int | float) and not isinstance(value, bool) for value in single):
+        labels = public_names(map(shown, single))
     return dict(zip(labels, values, strict=True))

@@ -1,5 +1,7 @@
+from itertools import product
 from pathlib import Path
 
+import color_reference as reference
 import numpy as np
 import pytest
 import xarray as xr
@@ -64,3 +66,47 @@ def test_foreign_damaged_and_newer_files_are_named(tmp_path):
             sksim.load(tmp_path / f"{name}.nc")
     with pytest.raises(sksim.InputError, match="does not hold signatures"):
         sksim.Signatures.load(STORED / "scores.nc")
+
+
+def as_format_1(result, path):
+    """The result less all that format 2 added, saved and loaded again."""
+    added = [name for name in result.coords if name.endswith(("_collection", "_ceiling"))]
+    plain = result.drop_vars(added).drop_attrs().assign_attrs(result.attrs, format_version=1)
+    plain.to_netcdf(path, engine="h5netcdf")
+    return sksim.load(path)
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.nc")), ids=lambda path: path.name)
+def test_a_migration_changes_no_stored_value(path):
+    loaded = sksim.load(path)
+    for name, stored in xr.load_dataset(path).variables.items():
+        assert loaded[name].variable.equals(stored)
+
+
+def test_an_evaluation_of_format_1_gets_its_bounds_back(small_demo, tmp_path):
+    result = sksim.evaluate(sksim.open_benchmark(small_demo), "chance")
+    old = as_format_1(result, tmp_path / "old.nc")
+    for name in ("precision", "ap_at_k"):
+        np.testing.assert_allclose(sksim.summarize(old[name]), sksim.summarize(result[name]))
+
+
+def test_joined_cubes_of_format_1_are_paired_as_new_ones_are(tmp_path):
+    grid = {"strategies": "Random", "sigmas": 16, "n_circles": 1, "n_targets": 15, "n_variations": 1}
+    runs = {}
+    for data, merge, seed in product((0, 1), (18, 30), (0, 1)):
+        photos = sksim.open_collection(sksim.demo_folder(scenes=24, sketches=12, seed=data) / "photos")
+        signatures = sksim.extract_signatures(photos, merge_distance=merge)
+        runs[data, merge, seed] = sksim.simulate(signatures, **grid, seed=seed)
+    new = sksim.join(runs, ["data", "merge", "seed"])
+    old = as_format_1(new, tmp_path / "old.nc")
+    for along in ("data", "merge", "seed"):
+        np.testing.assert_allclose(*(sksim.compare(each.target_score, along) for each in (old, new)))
+
+
+def test_the_keyframes_of_one_video_count_once_in_a_cube_of_the_first_release(tmp_path):
+    plain, grid = reference.random_signatures(30), {"strategies": "Random", "sigmas": 16, "n_variations": 1}
+    plain = plain.replace(names=[f"{i // 10}.mp4#t={i}" for i in range(30)])
+    new = sksim.simulate(plain.replace(videos=[name[:5] for name in plain.names]), **grid)
+    old = as_format_1(sksim.simulate(plain, **grid), tmp_path / "old.nc")
+    assert (sksim.compare(old.target_score, "ranker").n_groups == 3).all()
+    assert (sksim.summarize(old.target_score).low <= sksim.summarize(new.target_score).low + 1e-9).all()

@@ -1,6 +1,7 @@
 """Real video files, written here. A frame's grey level tells its number."""
 
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from PIL import Image
 
 import sksim
-from sksim.data import video
+from sksim.data import cache, video
 
 RATE = 10
 QUARTERS = np.array([[(200, 40, 40), (40, 180, 60)], [(40, 60, 200), (128, 128, 128)]], np.uint8)
@@ -354,3 +355,31 @@ def test_folders_of_keyframes_are_videos_in_natural_order(tmp_path):
         "a/10.png": ("a", 4),
         "b/c/1.png": ("b/c", 0),
     }
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_warm_cache_gives_what_a_cold_one_does_after_any_change_of_files(tmp_path, empty_cache, seed):
+    rng, names = np.random.default_rng(seed), ["a.jpg", "a.mov", "b.png", "b.mp4"]
+
+    def make(path):
+        if path.suffix in (".mov", ".mp4"):
+            write(path, counting()[rng.integers(20) :])
+        else:  # large enough to get a working copy
+            Image.fromarray(rng.integers(256, size=(500, 600, 3), dtype=np.uint8)).save(path, quality=95)
+
+    def seen(path):
+        try:
+            photos = sksim.open_collection(path, every=2)
+            return photos.names, photos.skipped, sksim.extract_signatures(photos).fingerprint
+        except sksim.InputError as error:
+            return str(error)
+
+    changes = [make, make, Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:900])]
+    for name in names:
+        make(tmp_path / name)
+    for name in [*names, *rng.choice(names, 4)]:
+        for path in rng.permutation([tmp_path, tmp_path / "a.mov"]):
+            with cache.empty_cache():
+                cold = seen(path)
+            assert seen(path) == cold
+        (rng.choice(changes) if (tmp_path / name).exists() else make)(tmp_path / name)

@@ -101,7 +101,9 @@ def test_a_result_is_a_plain_dataset(bench, tmp_path):
 
 def test_memory_does_not_grow_with_the_scores_of_all_sketches(bench):
     n_photos, n_sketches = 20_000, 600
-    photos = type("Photos", (list,), {"names": list(map(str, range(n_photos))), "fingerprint": ""})
+    photos = type(
+        "Photos", (list,), {"names": list(map(str, range(n_photos))), "fingerprint": "", "identity": ""}
+    )
     large = Benchmark(photos(photos.names), bench.queries[:1] * n_sketches, {"arch": [0]}, {})
     embeddings = tuple(np.random.default_rng(0).random((n, 2), np.float32) for n in (n_sketches, n_photos))
     tracemalloc.start()

@@ -181,3 +181,8 @@ def test_one_method_on_one_class(small_demo, tmp_path):
 def test_an_unknown_tuned_class_stops_the_notebook(small_demo):
     with pytest.raises(sksim.InputError, match=r"Unknown class 'stars'\. Did you mean 'star'"):
         run_cells(METHODS, benchmark=small_demo, tuned_classes=["stars"])
+
+
+def test_the_papers_setting_is_no_rival_of_itself(small_demo):
+    tests = run_cells(SWEEP, benchmark=small_demo, blocks=[8], bins=[8]).variables["tests"]
+    assert tests.index.tolist() == [(8, "five masks")]

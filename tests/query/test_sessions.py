@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from PIL import Image
+from skimage import color
 
 import sksim
 from sksim.query.guidance import most_telling_place
+from sksim.query.likeness import moment_of
 from sksim.query.session import POLICIES, Memory, play, recall
 
 STEADY = sksim.HumanError(spread=(1, 1, 1, 1, 1))
@@ -116,3 +118,65 @@ def test_bad_settings_are_named(photos, options, message):
 def test_signatures_of_some_of_the_photos_are_refused(photos):
     with pytest.raises(sksim.InputError, match="exactly these photos"):
         sksim.simulate_sessions(photos, signatures=sksim.extract_signatures(photos).take([0, 1]))
+
+
+def test_a_log_is_searched_with_the_signatures_that_are_given(photos, tmp_path):
+    fine, coarse = (sksim.extract_signatures(photos, merge_distance=distance) for distance in (12, 40))
+    rows = [f"{name},{name},0.5,0.2,skyblue" for name in photos.names[:30]]
+    (tmp_path / "log.csv").write_text("\n".join(["sketch,target,x,y,color", *rows]))
+    options = {"policies": ["page"], "screen": 24, "signatures": coarse}
+    opened = sksim.simulate_sessions(photos, sketches=sksim.open_log(tmp_path / "log.csv", fine), **options)
+    assert opened.identical(sksim.simulate_sessions(photos, sketches=tmp_path / "log.csv", **options))
+    with pytest.raises(sksim.InputError, match="other images"):
+        sksim.simulate_sessions(
+            photos, sketches=sksim.open_log(tmp_path / "log.csv", fine.take(range(99))), **options
+        )
+
+
+@pytest.fixture
+def film(photos, tmp_path):
+    """One video of 18 shots, each of three keyframes that are nearly the same."""
+    for frame in range(54):
+        picture = photos.read(frame // 3 * 7)
+        Image.fromarray(np.roll(picture, frame % 3, axis=1)).save(tmp_path / f"{frame:02}.png")
+    return sksim.open_collection(tmp_path, keyframe_folders=True)
+
+
+def test_screens_are_full_so_five_of_twelve_show_all_of_54_keyframes(film):
+    assert sksim.simulate_sessions(film, rounds=5, screen=12).found.sel(screen=5).min() == 1
+
+
+def test_a_keyframe_is_found_once_its_moment_is_shown(film):
+    assert moment_of(film, 7).tolist() == [6, 7, 8]
+    found = sksim.simulate_sessions(
+        film, policies="page", rounds=1, screen=1, n_circles=12, error=STEADY
+    ).found
+    assert found.mean() > 0.95  # the very keyframe comes first for about a third
+
+
+def test_a_photo_that_has_gone_is_named(film, tmp_path):
+    sksim.simulate_sessions(film, policies="page", rounds=1)
+    (tmp_path / "07.png").unlink()
+    with pytest.raises(sksim.InputError, match=r"07\.png"):
+        sksim.simulate_sessions(film, policies="page", rounds=1)
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda xy, lab: (xy, 255 * color.lab2rgb(lab)),
+        lambda xy, lab: (xy, color.lab2rgb(lab)),
+        lambda xy, lab: (xy, lab * (2.55, 1, 1) + (0, 128, 128)),  # as OpenCV's 8-bit Lab
+        lambda xy, lab: (xy / (320, 240), lab),
+    ],
+)
+def test_signatures_in_another_space_are_not_matched_against_pixels(photos, mistake):
+    ours = sksim.extract_signatures(photos)
+    points = np.hstack(mistake(ours.points[:, :2], ours.points[:, 2:]))
+    theirs = sksim.Signatures(points, ours.weights, ours.offsets, ours.names)
+    for run in (
+        lambda: sksim.simulate(theirs, pixels=photos),
+        lambda: sksim.simulate_sessions(photos, signatures=theirs),
+    ):
+        with pytest.raises(sksim.InputError, match="CIE Lab"):
+            run()

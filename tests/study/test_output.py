@@ -124,9 +124,24 @@ def test_a_folder_of_the_first_release_can_be_published_again_unless_it_has_left
 
 def test_a_path_in_a_result_stops_publishing(tmp_path):
     with (
-        pytest.raises(sksim.InputError, match="holds a path"),
+        pytest.raises(sksim.InputError, match="holds a path") as caught,
         drafting(tmp_path, ["a"], publish=True) as draft,
     ):
         draft.write("table.csv", "/home/someone/photos/1.jpg", owner="a")
         draft.refuse_paths(["/home/someone/photos"])
-    assert list(contents(tmp_path)) == ["unfinished-1/table.csv"]
+    assert contents(tmp_path) == {} and str(draft.folder) in caught.value.__notes__[0]
+    assert list(contents(draft.folder)) == ["table.csv"]
+
+
+def test_a_failed_run_for_sharing_leaves_nothing_in_the_shared_folder(tmp_path):
+    run(tmp_path, {"index.html": "1"}, publish=True)
+    with pytest.raises(ZeroDivisionError), drafting(tmp_path, ["a"], publish=True) as draft:
+        draft.write("a.html", "unchecked", owner="a")
+        assert contents(tmp_path) == {"index.html": "1"}  # so it holds for a killed run too
+        raise ZeroDivisionError
+    assert (contents(tmp_path), contents(draft.folder)) == ({"index.html": "1"}, {"a.html": "unchecked"})
+
+    (tmp_path / "unfinished-published-1").mkdir()  # as 0.2.0 left it
+    (tmp_path / "unfinished-published-1/a.html").write_text("unchecked")
+    with pytest.raises(sksim.InputError, match="may not be fit to share"):
+        run(tmp_path, {"index.html": "2"}, publish=True)

@@ -182,3 +182,20 @@ def test_a_notebook_that_names_its_signatures_so_runs_twice_in_one_kernel(small_
     assert len(sksim.open_study(cells).color_signatures()) == 240
     with pytest.raises(sksim.InputError, match="`signatures` is a parameter that takes a path"):
         sksim.open_study({"signatures": cells["signatures"]})
+
+
+def test_a_batch_for_sharing_shows_no_folder_above_the_data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folders = ["clients/acme/photos", "nas/photos"]
+    for folder in folders:
+        (tmp_path / folder).mkdir(parents=True)
+
+    def labels(paths, publish):
+        batch = [("photos", ",".join(map(str, paths)))]
+        plan = make_plan(*from_command([], [("studies", "color")], batch, {"publish": publish}))
+        assert not any("tmp" in step.stem + step.variant for step in plan.steps)
+        return [step.setting["photos"] for step in plan.steps]
+
+    absolute = [tmp_path / folder for folder in folders]
+    assert labels(absolute, publish=True) == ["photos (1)", "photos (2)"]
+    assert labels(absolute, publish=False) == labels(folders, publish=True) == folders

@@ -401,12 +401,12 @@ def test_a_mosaic_has_each_tuples_colour_at_its_place():
     assert (pixels[:, :78].max(), pixels[:, 82:].min()) == (0, 255)
 
 
-def test_large_photos_have_thumbnails_ready_and_a_lost_file_breaks_nothing(tmp_path):
+def test_a_lost_file_breaks_nothing_and_its_working_copy_is_not_shown(tmp_path):
     noise = np.random.default_rng(0).integers(256, size=(300, 400, 3), dtype=np.uint8)
     Image.fromarray(noise).save(tmp_path / "noise.png")
     photos = sksim.open_collection(tmp_path)
-    expected = thumbnail(photos.preview("noise.png"))
+    assert photos.preview("noise.png") is not None
     (tmp_path / "noise.png").unlink()
-    assert thumbnail(photos.preview("noise.png")) == expected
+    assert photos.preview("noise.png") is None
     assert photos.preview("noise.png", (640, 480)) is None
     assert photos._repr_html_().count("<img") == 1

@@ -9,7 +9,6 @@ import numpy as np
 import xarray as xr
 from scipy import optimize, sparse, special
 
-from ...data.errors import made_by
 from .._engine.distances import nearest_to_many
 from .._engine.index import index_of
 from .._engine.matches import EXAMPLE
@@ -17,37 +16,34 @@ from ..grid import THETA
 from ..rankers import Calibration, Ranker
 from ..signatures import Signatures
 from ..sketching import choose_targets
+from .errors import HumanError
+from .fitting import fit_error
 from .log import Log
 from .replay import replay
 
 REFITTED = "calibrated, refitted"  # the ranker's name in the result of `held_out`
-_RIVALS = 2000  # this many images stand in for those that are no target of a batch
+_RIVALS = 6000  # this many images stand in for those that are no target of a batch
 _BATCH_SKETCHES, _BATCH_FRAMES = 200, 2000  # either ends a batch, so that a sketch's cost has a limit
 
 
 class _Unknowns(NamedTuple):
     """What the optimiser varies, on scales where equal steps matter about equally."""
 
-    log_position: float = -0.7
-    log_lightness: float = -0.3
-    log_chroma: float = -0.3
-    log_gain: float = 0.0
-    lighter_in_twenties: float = 0.0
-    log_sharpness: float = 1.5
+    log_position: float
+    log_lightness: float
+    log_chroma: float
+    log_sharpness: float = 2.0
     logit_lost: float = -1.5
 
-    def constants(self) -> Calibration:
-        return Calibration(
-            position=np.exp(self.log_position),
-            lightness=np.exp(self.log_lightness),
-            chroma=np.exp(self.log_chroma),
-            lighter=20 * self.lighter_in_twenties,
-            gain=np.exp(self.log_gain),
-        )
+    def constants(self, error: HumanError) -> Calibration:
+        position, lightness, chroma = np.exp([self.log_position, self.log_lightness, self.log_chroma])
+        return Calibration(position, lightness, chroma, lighter=error.bias[2], gain=error.gain)
 
 
-_LOWEST = _Unknowns(-3, -3, -3, log_gain=-1, lighter_in_twenties=-2, log_sharpness=-1, logit_lost=-5)
-_HIGHEST = _Unknowns(2, 2, 2, log_gain=1.5, lighter_in_twenties=2, log_sharpness=4, logit_lost=2)
+_LOWEST = _Unknowns(-3, -3, -3, log_sharpness=-1, logit_lost=-5)
+_HIGHEST = _Unknowns(2, 2, 2, log_sharpness=4, logit_lost=2)
+_SPREADS_IN_RANGE = 8  # the first guess at each factor puts so many of people's spreads within θ
+_DOUBT = 0.5  # of that guess: the standard deviation of a factor's logarithm
 
 
 class _Batch(NamedTuple):
@@ -68,20 +64,23 @@ class HeldOut(NamedTuple):
 def calibrate(log: Log) -> Calibration:
     """The constants under which the sketches of a log point most clearly to their targets.
 
-    An image is taken to be the target with a chance in proportion to exp(sharpness × its circles' sum), except
-    for a share of sketches that are lost and say nothing. The five constants, that sharpness and that share
-    maximise the log-likelihood of the true targets. It is smooth where a rank is not, so no search is needed.
+    The shift in L* and the gain in saturation are those of `fit_error`. For the three factors, an image is taken
+    to be the target with a chance in proportion to exp(sharpness × its circles' sum), except for a share of sketches
+    that are lost and say nothing. They are the likeliest ones under a weak prior, which has each factor in inverse
+    proportion to people's spread on its axis.
 
     Parameters
     ----------
     log
         From `open_log`, with at least 20 circles.
     """
-    made_by("open_log", "log", log, Log).require_fit()
+    error = fit_error(log)
     batches = [_batch(part) for part in _parts(log)]
+    x, y, lightness, a, b = error.spread
+    guess = np.log(THETA / _SPREADS_IN_RANGE / np.array([(x + y) / 2, lightness, (a + b) / 2 / error.gain]))
 
     def chances(batch: _Batch, unknowns: _Unknowns) -> np.ndarray:
-        sums = _sums(batch, unknowns.constants().ranker())
+        sums = _sums(batch, unknowns.constants(error).ranker())
         odds = np.exp((sums - sums.max(axis=1, keepdims=True)) * np.float32(np.exp(unknowns.log_sharpness)))
         return odds.mean(axis=1, where=batch.is_target) / (odds @ batch.stands_for)
 
@@ -89,11 +88,12 @@ def calibrate(log: Log) -> Calibration:
         unknowns = _Unknowns(*values)
         lost = special.expit(unknowns.logit_lost)
         over_chance = len(log.signatures) * np.concatenate([chances(batch, unknowns) for batch in batches])
-        return -np.log((1 - lost) * over_chance + lost).mean()
+        prior = np.sum((values[: len(guess)] - guess) ** 2) / (2 * _DOUBT**2)
+        return prior - np.log((1 - lost) * over_chance + lost).sum()
 
-    bounds, options = optimize.Bounds(_LOWEST, _HIGHEST), {"eps": 1e-3, "ftol": 1e-5}
-    found = optimize.minimize(loss, _Unknowns(), method="L-BFGS-B", bounds=bounds, options=options)
-    constants = asdict(_Unknowns(*found.x).constants())
+    bounds, options = optimize.Bounds(_LOWEST, _HIGHEST), {"eps": 3e-3, "ftol": 1e-6}
+    found = optimize.minimize(loss, _Unknowns(*guess), method="L-BFGS-B", bounds=bounds, options=options)
+    constants = asdict(_Unknowns(*found.x).constants(error))
     return Calibration(**{name: float(f"{value:.3g}") for name, value in constants.items()})
 
 
@@ -106,7 +106,7 @@ def held_out(log: Log, *, top_k: int | None = None) -> HeldOut:
         whole = replay(log, log.signatures, ranker=constants[-1].ranker(REFITTED), top_k=top_k)
         parts.append(whole.isel(sketch=fold.held))
     joined = xr.concat(parts, "sketch", coords="minimal", compat="override")
-    return HeldOut(joined.sel(sketch=[sketch.name for sketch in log.sketches]), constants)
+    return HeldOut(joined.sel(sketch=whole.sketch.values), constants)
 
 
 def _parts(log: Log) -> Iterator[Log]:
@@ -126,15 +126,16 @@ def _parts(log: Log) -> Iterator[Log]:
 
 def _batch(log: Log) -> _Batch:
     frames = np.unique(np.concatenate(list(log.frames_by_target.values())))
-    others = np.setdiff1d(np.arange(len(log.signatures)), frames)
-    rivals = others[choose_targets(len(others), _RIVALS, seed=0)]
+    rivals = np.setdiff1d(choose_targets(len(log.signatures), _RIVALS, seed=0), frames)  # alike in every fold
     images = np.concatenate([frames, rivals])
     starts = np.cumsum([0, *(len(sketch.circles) for sketch in log.sketches)])
     return _Batch(
         circles=log.circles,
         in_sketch=sparse.csr_array((np.ones(starts[-1], np.float32), np.arange(starts[-1]), starts)),
         images=log.signatures.take(images.tolist()),
-        stands_for=np.where(np.isin(images, frames), 1, len(others) / max(len(rivals), 1)),
+        stands_for=np.where(
+            np.isin(images, frames), 1, (len(log.signatures) - len(frames)) / max(len(rivals), 1)
+        ),
         is_target=np.array([np.isin(images, sketch.frames) for sketch in log.sketches]),
     )
 

@@ -1,7 +1,9 @@
 """An error model with what the paper's lacks: unequal axes, bias, vivid colours, a palette and stray circles."""
 
+import json
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.resources import files
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -50,6 +52,8 @@ class HumanError:
             raise InputError(f"stray is a share from 0 to 1, not {self.stray!r}.")
         for name, value in [("gain", self.gain), *(("spread", spread) for spread in self.spread)]:
             positive(name, value)
+        for name in ("spread", "bias"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
 
     @cached_property
     def _colours(self) -> np.ndarray | None:
@@ -75,8 +79,5 @@ class HumanError:
         return drawn
 
 
-# What `fit_error` gives for the 158 sketches of the VIRET log (SIRET group, Charles University), rounded. The
-# palette is left out, since it belongs to that search tool. docs/people.md says how to fit it again.
-PEOPLE = HumanError(
-    spread=(27.6, 23.8, 13.8, 8.8, 10.8), bias=(-7.0, -6.0, 7.8, -0.3, 3.2), gain=1.39, stray=0.36
-)
+# What `fit_error` gives for the 158 sketches of the VIRET log (SIRET group, Charles University): `make constants`.
+PEOPLE = HumanError(**json.loads((files("sksim.color") / "people.json").read_bytes()))

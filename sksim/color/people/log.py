@@ -5,14 +5,17 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...data.cache import digest
 from ...data.errors import InputError, some
+from ...data.files import public_name, public_names
+from ...data.records import unit_coords
 from ...data.sketch_log import Row, read_rows
 from ..rankers import RANKERS
-from ..signatures import Signatures
+from ..signatures import Signatures, checked_signatures
 from ..space import to_points
 
 PAPERS_RANKER = "idf"
@@ -60,6 +63,24 @@ class Log(NamedTuple):
             names.setdefault(groups[sketch.frames[0]], videos[sketch.frames[0]] or sketch.target)
             for sketch in self.sketches
         ]
+
+    def sketch_coords(self) -> dict[str, Any]:
+        """The coordinates of a record whose units are these sketches."""
+        sketches = self.sketches
+        sides = [sketch.group or "no group" for sketch in sketches]
+        groups = {"target": self.targets}
+        if any(sketch.player for sketch in sketches):
+            # For all that the log says, a group's unsigned sketches are the work of one person.
+            groups["player"] = [
+                sketch.player or f"unnamed in {side}" for sketch, side in zip(sketches, sides, strict=True)
+            ]
+        names = public_names(sketch.name for sketch in sketches)
+        return unit_coords("sketch", names, digest(names, self.circles), groups) | {
+            "target_name": ("sketch", [sketch.target for sketch in sketches]),
+            "group": ("sketch", sides),
+            "seconds": ("sketch", [sketch.seconds for sketch in sketches]),
+            "circles": ("sketch", [len(sketch.circles) for sketch in sketches]),
+        }
 
     def take(self, positions: np.ndarray) -> "Log":
         """The sketches at these positions."""
@@ -127,7 +148,7 @@ def open_log(path: str | Path, signatures: Signatures) -> Log:
             )
             rankers.append(first.ranker)
         else:
-            unmatched.append(first.target)
+            unmatched.append(public_name(first.target))
     if not sketches:
         raise InputError(
             f"No target in {Path(path).name} is in the collection. It asks for names such as {unmatched[0]!r}, "
@@ -140,6 +161,16 @@ def open_log(path: str | Path, signatures: Signatures) -> Log:
             stacklevel=2,
         )
     return Log(signatures, sketches, _usual_ranker(rankers), tuple(unmatched))
+
+
+def log_on(signatures: Signatures, sketches: str | Path | Log) -> Log:
+    """The log for a file, or for a log that was opened on these signatures or on others of the same images."""
+    if not isinstance(sketches, Log):
+        return open_log(sketches, signatures)
+    theirs, ours = sketches.signatures, checked_signatures(signatures)
+    if theirs.names != ours.names or theirs.videos != ours.videos:
+        raise InputError("This log was opened on the signatures of other images. Open it again on these.")
+    return sketches._replace(signatures=signatures)
 
 
 def _by_sketch(rows: list[Row]) -> list[list[Row]]:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...data.errors import InputError
-from ...data.store import parameters_of, provenance
+from ...data.records import PLACE, SHARE, with_ceiling
+from ...data.store import provenance
 from ...stats import compare
 from ..grid import THETA
 from ..measures import NOT_RETRIEVED, RECALL_AT, chance_score, chosen_top_k, measure, standing
@@ -15,7 +15,7 @@ from ..rankers import RankerLike
 from ..search import SIGMA, checked_ranking, retrieve
 from ..signatures import Signatures
 from ..sketching import Stream, generator
-from .log import Log, open_log
+from .log import Log, log_on
 
 MAX_CONTROLS = 100  # wrong targets for each sketch, so that the time is linear in the log
 
@@ -53,9 +53,7 @@ def replay(
     ``target_name`` is the keyframe. The attribute ``unmatched`` lists the targets that are not in the
     collection, whose sketches are left out with a warning.
     """
-    log = sketches if isinstance(sketches, Log) else open_log(sketches, signatures)
-    if log.signatures is not signatures:
-        raise InputError("This log was opened on other signatures. Open it again on these.")
+    log = log_on(signatures, sketches)
     top_k = chosen_top_k(top_k, len(signatures))
     chosen, sigma, theta = checked_ranking(log.ranker if ranker is None else ranker, sigma, theta)
 
@@ -71,23 +69,30 @@ def replay(
         )
 
     made = {"ranker": chosen.name, "sigma": sigma, "theta": theta, "top_k": top_k}
-    return xr.Dataset(
+    result = xr.Dataset(
         {
-            name: (("sketch", "at") if name == "recall" else "sketch", [each[name] for each in outcomes])
+            name: (
+                ("sketch", "at") if name == "recall" else "sketch",
+                [each[name] for each in outcomes],
+                PLACE if name == "position" else SHARE,
+            )
             for name in outcomes[0]
         },
-        coords=_labels(log) | {"at": list(RECALL_AT), "ranker": chosen.name},
+        coords=log.sketch_coords() | {"at": list(RECALL_AT), "ranker": chosen.name},
         attrs=provenance("replay", made, signatures.fingerprint)
         | {"top_k": top_k, "chance": chance_score(len(signatures), top_k)}
         | {"unmatched": sorted(set(log.unmatched))},
     )
+    for name in ("score", "wrong_score"):
+        result = with_ceiling(result, name, (top_k - 1) / top_k)
+    return result
 
 
 def compare_groups(result: xr.Dataset) -> pd.DataFrame:
-    """Test the difference in mean score between each pair of a replay's groups.
+    """Test the difference in mean score between each pair of a replay's groups, by `compare`.
 
-    The independent unit is the player where the log names players, and otherwise the target. A group with
-    only one of them gives a difference with no interval.
+    Sketches of one target belong together, and so do those of one player where the log names players. A group
+    with only one player gives a difference with no interval.
 
     Parameters
     ----------
@@ -97,15 +102,17 @@ def compare_groups(result: xr.Dataset) -> pd.DataFrame:
     Returns
     -------
     A row for each ``group`` and ``other`` group: the ``difference`` with its 95% interval ``low`` to ``high``,
-    Holm's ``p_holm``, the ``ranker`` that gave the scores, and the ``unit``, "player" or "target".
+    Holm's ``p_holm``, the ``ranker`` that gave the scores, and the ``unit``: "player" if players count as
+    well as targets, and else "target".
     """
-    unit = "player" if "player" in result.coords else "target"
-    table = compare(result.score, along="group", groups=unit).reset_index()
+    table = (
+        compare(result.score, along="group")
+        .reset_index()
+        .rename(columns={"baseline": "other", "p": "p_holm"})
+    )
     if "ranker" not in table:
-        table["ranker"] = (
-            result.ranker.item() if "ranker" in result.coords else parameters_of(result)["ranker"]
-        )
-    table = table.rename(columns={"baseline": "other", "p": "p_holm"}).assign(unit=unit)
+        table["ranker"] = result.ranker.item()
+    table["unit"] = "player" if "player" in result.coords else "target"
     return table[["group", "other", "difference", "low", "high", "p_holm", "ranker", "unit"]]
 
 
@@ -124,22 +131,3 @@ def _controls(scores: np.ndarray, right: np.ndarray, wrong: list[np.ndarray], to
     wrong_scores, *_ = measure(better, tied, top_k)
     ahead = np.heaviside(standing(scores, right).better - better, 0.5)
     return {"wrong_score": wrong_scores.mean(), "wrong_ahead": ahead.mean()}
-
-
-def _labels(log: Log) -> dict:
-    """The coordinates of the sketches."""
-    groups = [sketch.group or "no group" for sketch in log.sketches]
-    labels: dict[str, list] = {
-        "sketch": [sketch.name for sketch in log.sketches],
-        "target": log.targets,
-        "target_name": [sketch.target for sketch in log.sketches],
-        "group": groups,
-        "seconds": [sketch.seconds for sketch in log.sketches],
-        "circles": [len(sketch.circles) for sketch in log.sketches],
-    }
-    if any(sketch.player for sketch in log.sketches):
-        # For all that the log says, a group's unsigned sketches are the work of one person.
-        labels["player"] = [
-            sketch.player or f"unnamed in {group}" for sketch, group in zip(log.sketches, groups, strict=True)
-        ]
-    return {name: ("sketch", values) for name, values in labels.items()}

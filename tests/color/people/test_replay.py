@@ -161,3 +161,25 @@ def test_groups_are_compared_as_a_t_test_would(paired):
     found = sksim.compare_groups(result.assign_coords(ranker="idf")).iloc[0]
     low, high = (stats.ttest_rel if paired else stats.ttest_ind)(a, b).confidence_interval()
     assert (found.low, found.high) == pytest.approx((low, high), abs=0.04 * (high - low))
+
+
+def test_players_who_were_shuffled_between_groups_differ_one_time_in_twenty(tmp_path):
+    rng, targets = np.random.default_rng(0), ["p/a.jpg", "c.mp4", "d.mp4", "q/a.jpg", "=é.jpg"]
+    player = np.repeat(np.arange(20), 10)
+    played = sksim.replay(log(tmp_path, targets * 40, player=player), SIGNATURES, top_k=10)
+    scores = played.score.copy(data=0.7 * rng.random(20)[player] + 0.2 * rng.random(200))
+    shuffles = [scores.assign_coords(group=("sketch", rng.permutation(20)[player] % 2)) for _ in range(200)]
+    assert 0.02 <= np.mean([sksim.compare(each, along="group").p.item() < 0.05 for each in shuffles]) <= 0.08
+
+    both = shuffles[0].to_dataset()
+    assert sksim.compare_groups(both).p_holm.item() == sksim.compare(both.score, along="group").p.item()
+
+
+@pytest.mark.parametrize("folder", ["/home/a/clients/", "C:\\clients\\", "~/clients/", "../clients/"])
+def test_no_folder_outside_the_collection_gets_into_the_result(tmp_path, folder):
+    path = log(
+        tmp_path, [f"{folder}gone.jpg", "c.mp4", "d.mp4"], sketch=["a", f"{folder}1/s", f"{folder}2/s"]
+    )
+    with pytest.warns(UserWarning, match="not in the collection"):
+        result = sksim.replay(path, SIGNATURES)
+    assert (result.unmatched, result.sketch.values.tolist()) == (["gone.jpg"], ["s (1)", "s (2)"])
