@@ -23,7 +23,6 @@ dependencies:
   - papermill
   - pillow>=11.3
   - platformdirs
-  - pydantic>=2
   - pyyaml
   - scikit-image
   - scikit-learn

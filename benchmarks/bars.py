@@ -11,7 +11,7 @@ from timing import data
 
 import sksim
 from sksim.color.extraction import THUMBNAIL, cluster_images
-from sksim.data.bars import without_bars
+from sksim.data.media.bars import without_bars
 
 FRAMES = {"pillarboxed": (16, 9), "letterboxed": (3, 4)}
 

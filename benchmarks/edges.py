@@ -9,10 +9,10 @@ from skimage import color, feature, io, transform
 from timing import data
 
 import sksim
-from sksim.data.cache import empty_cache
 from sksim.data.jobs import cores
-from sksim.edges.baselines import HOG_SIDE, hog_vector
+from sksim.data.storage.cache import empty_cache
 from sksim.edges.eoh import cell_histograms
+from sksim.edges.matching.descriptors import HOG_SIDE, hog_vector
 from sksim.edges.methods import build_index
 
 

@@ -10,11 +10,10 @@ from sklearn.metrics import pairwise_distances_argmin_min
 from timing import data, median_seconds, seconds
 
 import sksim
-from sksim.color.extraction import THUMBNAIL
-from sksim.color.thumbnail import thumbnail_points
-from sksim.data import copies
-from sksim.data.cache import empty_cache
+from sksim.color.extraction import THUMBNAIL, thumbnail_points
 from sksim.data.jobs import cores
+from sksim.data.media import copies
+from sksim.data.storage.cache import empty_cache
 
 
 def extract(folder):
@@ -51,7 +50,7 @@ def quantisation_error(folder):
     signatures = sksim.extract_signatures(photos)
     scale, errors = np.array([signatures.parameters["position_weight"]] * 2 + [1] * 3), []
     for i in range(0, len(photos), 5):
-        pixels = thumbnail_points(photos.read(i, at_least=THUMBNAIL), THUMBNAIL).T * scale
+        pixels = thumbnail_points(photos.read(i, at_least=THUMBNAIL)).T * scale
         ours = signatures[i].points * scale
         theirs = KMeans(len(ours), random_state=0).fit(pixels).cluster_centers_
         errors.append(

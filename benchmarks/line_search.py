@@ -16,7 +16,7 @@ from halves import tuning_half
 
 import sksim
 from sksim.data.collection import Collection
-from sksim.edges.best import STEPS
+from sksim.edges.matching.best import best
 from sksim.edges.methods import build_index
 from sksim.edges.sketch import read_sketch
 
@@ -104,7 +104,9 @@ def main():
     arguments = parser.parse_args()
     systems = {method: {"method": method} for method in arguments.methods}
     if arguments.leave_out:
-        systems = {"best": {}} | {f"without {step}": {step: False} for step in STEPS}
+        systems = {"best": {}} | {
+            f"without {step}": {step: False} for step in best.__kwdefaults__ if step != "client"
+        }
 
     for name in arguments.sets:
         bench = open_set(arguments.data, name, arguments.photos)

@@ -11,15 +11,15 @@ from PIL import Image
 from timing import data, peak_gigabytes, seconds
 
 import sksim
-from sksim.color.versions import crops
-from sksim.data.cache import empty_cache
+from sksim.color.versions.altered import crops
 from sksim.data.jobs import run_jobs
-from sksim.edges import diffusion
-from sksim.edges.best import ShapeMatcher
+from sksim.data.storage.cache import empty_cache
+from sksim.edges.matching import diffusion
+from sksim.edges.matching.best import ShapeMatcher
+from sksim.edges.matching.neighbours import nearest_photos
+from sksim.edges.matching.photo_features import similarity_views
 from sksim.edges.measures import average_precision, ranks_of
 from sksim.edges.methods import build_index
-from sksim.edges.neighbours import nearest_photos
-from sksim.edges.photo_features import similarity_views
 from sksim.edges.sketch import read_queries
 
 COPIES, EVERY = 10, 4  # every fourth sketch is scored

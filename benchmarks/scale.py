@@ -6,7 +6,7 @@ import numpy as np
 from timing import data, peak_gigabytes, seconds
 
 import sksim
-from sksim.data.cache import empty_cache
+from sksim.data.storage.cache import empty_cache
 
 
 def jittered(signatures, copies):

@@ -9,13 +9,13 @@ import numpy as np
 from timing import data, peak_gigabytes, seconds
 
 import sksim
-from sksim.color.grid import N_CIRCLES, N_VARIATIONS, SIGMAS, THETA
-from sksim.color.rankers import as_ranker
+from sksim.color.experiment import standings
+from sksim.color.rankers import THETA, as_ranker
+from sksim.color.simulation import N_CIRCLES, N_VARIATIONS, SIGMAS
 from sksim.color.space import to_circles, to_points
-from sksim.color.standings import standings
 from sksim.color.strategies import STRATEGIES
-from sksim.data.cache import empty_cache
 from sksim.data.jobs import cores
+from sksim.data.storage.cache import empty_cache
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import color_reference

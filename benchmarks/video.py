@@ -10,7 +10,7 @@ from PIL import Image
 from timing import data
 
 import sksim
-from sksim.data.cache import empty_cache
+from sksim.data.storage.cache import empty_cache
 
 RATE, CLIP, REPEATS = 30, 5, 120  # five seconds are encoded, and then repeated
 

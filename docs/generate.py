@@ -1,14 +1,35 @@
 """Write the pages that are made from the code: the API reference and the glossary. `make docs` runs this."""
 
+import importlib
 import inspect
 import re
 from pathlib import Path
 
-import sksim
-from sksim import views
-from sksim.study.terms import TERMS
+from sksim.study.export import GLOSSARY
 
 NOTICE = "<!-- `make docs` writes this page. -->"
+PACKAGES = [
+    "sksim",
+    "sksim.color",
+    "sksim.color.people",
+    "sksim.color.versions",
+    "sksim.edges",
+    "sksim.views",
+    "sksim.views.widgets",
+]
+
+
+def entries(name, thing, package):
+    """A function's entry; a constant's comment in the package's stub; or a module's own public functions."""
+    if inspect.isfunction(thing) or inspect.isclass(thing):
+        return [entry(name, thing)]
+    if not inspect.ismodule(thing):
+        stub = Path(package.__file__).with_suffix(".pyi").read_text("utf-8")
+        comment = re.search(rf" as {name.rpartition('.')[2]},?  # (.+)", stub)[1]
+        return [f"### `{name}`\n\n{comment}\n"]
+    functions = [] if hasattr(thing, "__path__") else inspect.getmembers(thing, inspect.isfunction)
+    own = {key: each for key, each in functions if each.__module__ == thing.__name__ and key[0] != "_"}
+    return [entry(f"{name}.{key}", each) for key, each in own.items()]
 
 
 def entry(name, thing):
@@ -24,16 +45,16 @@ def entry(name, thing):
 
 def api():
     parts = [f"# API reference\n\n{NOTICE}\n"]
-    for prefix, module in {"sksim": sksim, "views": views, "widgets": views.widgets}.items():
-        public = {name: getattr(module, name) for name in sorted(module.__all__, key=str.lower)}
-        parts.append(f"## `{module.__name__}`\n")
-        parts += [entry(f"{prefix}.{name}", thing) for name, thing in public.items() if callable(thing)]
+    for package in PACKAGES:
+        module = importlib.import_module(package)
+        parts.append(f"## `{package}`\n")
+        for name in sorted(module.__all__, key=str.lower):
+            parts += entries(f"{package.rpartition('.')[2]}.{name}", getattr(module, name), module)
     return "\n".join(parts)
 
 
 def glossary():
-    rows = [f"| {term} | {TERMS[term]['meaning']} |" for term in sorted(TERMS, key=str.lower)]
-    return "\n".join([f"# Glossary\n\n{NOTICE}\n", "| term | meaning |", "|---|---|", *rows, ""])
+    return f"# Glossary\n\n{NOTICE}\n\n{GLOSSARY.read_text('utf-8')}"
 
 
 PAGES = {"api.md": api, "glossary.md": glossary}

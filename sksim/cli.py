@@ -164,7 +164,7 @@ def data(names: tuple[str, ...]) -> None:
 @click.option("--clear", is_flag=True, help="Empty it first. That costs time, and never a result.")
 def cache(clear: bool) -> None:
     """Show what the cache of features and indexes holds."""
-    from .data import housekeeping
+    from .data.storage import housekeeping
 
     if clear:
         housekeeping.clear()

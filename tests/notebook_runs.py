@@ -1,7 +1,7 @@
-"""Running a notebook's cells in the test's own process, to read what it says."""
+"""Running a notebook's cells in the test's own process, to read its variables and what it shows."""
 
 from contextlib import ExitStack
-from typing import NamedTuple
+from dataclasses import dataclass
 from unittest import mock
 
 import nbformat
@@ -11,21 +11,26 @@ from sksim.study.notebooks import SHIPPED
 from sksim.views import blocks, figures
 
 
-class Shown(NamedTuple):
+@dataclass
+class Shown:
     findings: list[str]
     texts: list[str]  # every sentence, caption and table, the findings too
     charts: list[dict]  # Vega-Lite specifications
     variables: dict
+
+    def __getitem__(self, name):
+        return self.variables[name]
 
     @property
     def text(self):
         return "\n".join(self.texts)
 
 
-def run_cells(notebook, replace=None, **parameters):
+def run_cells(notebook, replace=None, later=None, **parameters):
     """Run a shipped notebook, such as "01_color_sketches", with these parameters.
 
     ``replace`` maps dotted names, such as "sksim.simulate", to stand-ins that give planted results.
+    ``later`` gets the variables once the study is open, as a cell of the user's would.
     """
     shown = Shown([], [], [], {"__name__": "__main__"})
 
@@ -50,8 +55,13 @@ def run_cells(notebook, replace=None, **parameters):
             patches.enter_context(mock.patch(name, stand_in))
         for cell in nbformat.read((SHIPPED / notebook).with_suffix(".ipynb"), 4).cells:
             if cell.cell_type == "code":
-                exec(compile(cell.source, f"<{cell.source[:60]!r}>", "exec"), shown.variables)
+                try:
+                    exec(compile(cell.source, f"<{cell.source[:60]!r}>", "exec"), shown.variables)
+                except SystemExit:  # study.stop
+                    break
             if "parameters" in cell.metadata.get("tags", []):
                 assert parameters.keys() <= shown.variables.keys()
                 shown.variables.update(parameters)
+            if later and "open_study" in cell.source:
+                later(shown.variables)
     return shown

@@ -5,7 +5,7 @@ from itertools import product
 import color_reference as reference
 import numpy as np
 
-from sksim.color.cube import build_cube
+from sksim.color.simulation import build_cube
 from sksim.color.strategies import STRATEGIES
 
 GRID = {

@@ -43,7 +43,7 @@ def test_search_by_line_sketch(small_demo):
         ("run photos", "use --photos"),
         ("run -p strategies Centre", "Did you mean 'Center'"),
         ("run -p n_target 5", "Did you mean 'n_targets'"),
-        ("run -p sigmas 0", "greater than 0"),
+        ("run -p sigmas 0", "above 0"),
         ("run -p n_variations 100000", "too large"),
         ("run --sketches photos", "need a benchmark"),
         ("run --each seed 1,1", "all different"),

@@ -14,7 +14,8 @@ from distributed import Client, LocalCluster
 
 import sksim
 from sksim.color import experiment
-from sksim.data import cache, copies
+from sksim.data.media import copies
+from sksim.data.storage import cache
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.slow
 SLOWED = """
 import os, signal, sys, time, sksim
 from sksim.color import experiment
-from sksim.data import copies
+from sksim.data.media import copies
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def slowed(function):
     return lambda *arguments, **options: time.sleep(0.02) or function(*arguments, **options)
@@ -124,7 +125,7 @@ def test_dask_runs_functions_from_a_notebook_and_names_files_that_workers_lack(
     )
 
     def lose_the_files():
-        from sksim.data import copies, images
+        from sksim.data.media import copies, images
 
         copies.read_image = lambda path, **options: images.read_image(path + ".elsewhere")
 

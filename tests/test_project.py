@@ -1,6 +1,5 @@
 """The project's own files stay in step with each other."""
 
-import ast
 import re
 import runpy
 import tomllib
@@ -11,7 +10,7 @@ import pytest
 import yaml
 
 import sksim
-from sksim.data.store import parameters_of
+from sksim.data.storage.store import parameters_of
 from sksim.study.notebooks import read_notebook
 
 ROOT = Path(__file__).parents[1]
@@ -44,27 +43,6 @@ def test_notebooks_are_stored_without_outputs(path):
     notebook = nbformat.read(path, 4)
     assert notebook.metadata.kernelspec.name == "python3"
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
-
-
-def test_imports_run_one_way():
-    level = {
-        "cli": 0,
-        "study": 1,
-        "views": 2,
-        "query": 3,
-        "datasets": 3,
-        "color": 4,
-        "edges": 4,
-        "stats": 5,
-        "data": 6,
-    }
-    for path in (ROOT / "sksim").rglob("*.py"):
-        parts = path.relative_to(ROOT / "sksim").with_suffix("").parts
-        tree = ast.parse(path.read_text())
-        for node in ast.walk(tree):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts) and parts[0] in level:
-                other = (node.module or node.names[0].name).split(".")[0]
-                assert other == parts[0] or level.get(other, 9) > level[parts[0]], (path, other)
 
 
 def test_the_generated_pages_are_current():

@@ -1,7 +1,7 @@
 title: Sketch search on Flickr15K
 studies: [color, edges, methods]
 benchmark: data:flickr15k
-sketches: [null, 'data:quickdraw']  # null: the benchmark's own
+sketches: [none, 'data:quickdraw']  # none: the benchmark's own
 n_targets: 500
 n_variations: 50
 methods: [chance, eoh, hog, best, deep]

@@ -1,1 +1,5 @@
 """Colour sketches: signatures, ranking, and the simulation of people who draw."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

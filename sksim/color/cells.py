@@ -6,12 +6,11 @@ from functools import partial
 import numpy as np
 
 from ..data.collection import Collection
-from ..data.errors import InputError, whole_number
-from .extraction import THUMBNAIL
+from ..data.inputs.checks import InputError, whole_number
+from .extraction import THUMBNAIL, thumbnail_points
 from .rankers import Ranker
 from .signatures import Signatures
 from .space import HEIGHT, WIDTH
-from .thumbnail import thumbnail_points
 
 
 def grid_ranker(photos: Collection, *, cell: int = 40) -> Ranker:
@@ -43,5 +42,5 @@ def grid_ranker(photos: Collection, *, cell: int = 40) -> Ranker:
 
 def _cell_means(images: Iterable[np.ndarray], shape: tuple[int, int]) -> np.ndarray:
     (rows, columns), side = shape, THUMBNAIL[0] // shape[1]
-    colours = [thumbnail_points(image, THUMBNAIL)[2:] for image in images]
+    colours = [thumbnail_points(image)[2:] for image in images]
     return np.reshape(colours, (-1, 3, rows, side, columns, side)).mean(axis=(3, 5))

@@ -13,10 +13,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..data.errors import one_of
+from ..data.inputs.checks import one_of
 from ..stats import compare, wording
-from .cube import scores_of_one_run
-from .grid import SIGMAS
+from .simulation import SIGMAS, scores_of_one_run
 from .strategies import BASIC, STRATEGIES
 
 FIVE = ("Random", "Dominant", "Saturated", "Border", "Center")  # the strategies of the paper's Figure 3

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..data.collection import Collection
-from ..data.errors import made_by, positive, whole_number
-from .kmeans import adaptive_kmeans
+from ..data.inputs.checks import made_by, positive, whole_number
+from ._engine.downscaling import lab_points
+from ._engine.kmeans import adaptive_kmeans
 from .signatures import Signatures
-from .thumbnail import thumbnail_points
+from .space import HEIGHT, WIDTH
 
 THUMBNAIL = (64, 48)
 
@@ -97,10 +98,15 @@ def cluster_images(
     scale = np.array([position_weight, position_weight, 1, 1, 1, 1], np.float32)
     start, signatures = _seed_pixels(seeds), []
     for image in images:
-        pixels = thumbnail_points(image, THUMBNAIL)
+        pixels = thumbnail_points(image)
         pixels[:2] *= position_weight
         signatures.append(adaptive_kmeans(pixels, start, rounds, merge_distance, min_weight) / scale)
     return signatures
+
+
+def thumbnail_points(image: np.ndarray) -> np.ndarray:
+    """The (5, pixels) points of a uint8 RGB image that is averaged down to `THUMBNAIL`."""
+    return lab_points(image, THUMBNAIL, (WIDTH, HEIGHT))
 
 
 def _seed_pixels(seeds: int) -> np.ndarray:

@@ -2,23 +2,16 @@
 
 import functools
 import math
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..data.errors import whole_number
+from ..data.inputs.checks import whole_number
+from ._engine.interface import Standing
 
 RECALL_AT = (1, 10, 100)
 N_MEASURES = 2 + len(RECALL_AT)  # score, reciprocal rank and each recall
 NOT_RETRIEVED = 2**30  # as many images as no collection has
-
-
-class Standing(NamedTuple):
-    """How many images score above a target, and how many the same, the target included. Numbers or arrays."""
-
-    better: Any
-    tied: Any
 
 
 def standing(scores: np.ndarray, frames: ArrayLike) -> Standing:

@@ -12,100 +12,71 @@ for each sketch. The name ``signatures`` is what tells it from a formula.
 """
 
 import inspect
-import json
 import statistics
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data.errors import InputError, positive
-from ..data.own_code import named
-from ..data.store import replacing
-from ._engine.matches import Matches
+from ..data.inputs.checks import InputError, labelled, positive
+from ..data.inputs.own_code import named
+from ._engine.interface import Matches
 from .signatures import Signatures
 
-if TYPE_CHECKING:
-    from ._engine.formulas import Formula
-
+THETA = 40.0  # the paper's range
 LARGEST_THETA = 1e6  # beyond it, θ² drowns δ² even in float64
+ONE, ZERO, TINY = np.float32(1), np.float32(0), np.float32(1e-30)  # plain numbers would compute in float64
 _SCALES = (1e-6, 1e6)  # of the largest factor: float32 must hold the squared distances
 _LARGEST_IN_FLOAT32 = 128  # θ or σ: the rounding of its square stays below 0.001
 _LEAST_SIGMA_IN_FLOAT32 = 1e-3
-_ONE, _ZERO, _TINY = np.float32(1), np.float32(0), np.float32(1e-30)  # plain numbers would compute in float64
 
 
+def tuple_distances(
+    circles: np.ndarray, signatures: Signatures, sigma: float, order: int = 2
+) -> list[np.ndarray]:
+    """For each circle, the Euclidean or the L1 distance to every tuple."""
+    from ._engine import scores
+
+    return [scores.tuple_distances(signatures.points, circle, order) for circle in circles]
+
+
+class _Known(NamedTuple):
+    """What is declared of a built-in function."""
+
+    reads: frozenset[str]  # the fields of `Matches` that it uses
+    distances: Callable = tuple_distances
+
+
+_BUILT_IN: dict[int, _Known] = {}
+
+
+def built_in(*reads: str, distances: Callable = tuple_distances) -> Callable:
+    """Declare one of sksim's own rankers. As a formula, it never rises with the distance."""
+
+    def declare(function: Callable) -> Callable:
+        _BUILT_IN[id(function)] = _Known(frozenset(reads), distances)
+        return function
+
+    return declare
+
+
+@built_in("nearest", "limit")
 def minmax(distance: float, circle: Matches) -> float:
     """(θ − δ) / (θ − δmin), and 1 where δmin = θ."""
-    return _ONE - (distance - circle.nearest) / max(circle.limit - circle.nearest, _TINY)  # type: ignore
+    return ONE - (distance - circle.nearest) / max(circle.limit - circle.nearest, TINY)  # type: ignore
 
 
+@built_in("theta", "sigma", "idf")
 def idf(distance: float, circle: Matches) -> float:
     """(θ² − δ²) / σ² + ln(N / n), without the θ² where that is infinite."""
-    shift = circle.theta**2 if circle.theta < np.inf else _ZERO
+    shift = circle.theta**2 if circle.theta < np.inf else ZERO
     return (shift - distance**2) / circle.sigma**2 + circle.idf  # type: ignore
 
 
-def linear(distance: float, circle: Matches) -> float:
-    """1 − δ / θ."""
-    return _ONE - distance / max(circle.limit, _TINY)  # type: ignore
-
-
-def idf_printed(distance: float, circle: Matches) -> float:
-    """−δ² / σ² + ln(N / n), as the paper prints it. That is mostly below the 0 that a miss adds."""
-    return circle.idf - distance**2 / circle.sigma**2
-
-
-def idf_charged(distance: float, circle: Matches) -> float:
-    """The printed formula with a miss charged as δ = θ. ln(N / n) is then the same for all, and drops out."""
-    shift = circle.theta**2 if circle.theta < np.inf else _ZERO
-    return (shift - distance**2) / circle.sigma**2  # type: ignore
-
-
-def idf_l1(circles: np.ndarray, signatures: Signatures, sigma: float, theta: float) -> np.ndarray:
-    """`idf` on the L1 distance, divided by √5 so that an equal error on every axis counts as it does in L2."""
-    return _idf_on(_l1_distances, circles, signatures, sigma, theta)
-
-
-def idf_weighted(circles: np.ndarray, signatures: Signatures, sigma: float, theta: float) -> np.ndarray:
-    """`idf` in which a light tuple lies farther off: δ² + σ² ln(the image's greatest weight / the tuple's)."""
-    return _idf_on(_weighted_distances, circles, signatures, sigma, theta)
-
-
-def _l2_distances(circles: np.ndarray, signatures: Signatures, sigma: float) -> list[np.ndarray]:
-    from ._engine.scans import tuple_distances
-
-    return [tuple_distances(signatures.points, circle, 2) for circle in circles]
-
-
-def _l1_distances(circles: np.ndarray, signatures: Signatures, sigma: float) -> list[np.ndarray]:
-    from ._engine.scans import tuple_distances
-
-    return [tuple_distances(signatures.points, circle, 1) / 5**0.5 for circle in circles]
-
-
-def _weighted_distances(circles: np.ndarray, signatures: Signatures, sigma: float) -> list[np.ndarray]:
-    weights, offsets = signatures.weights + _TINY, signatures.offsets
-    greatest = np.repeat(np.maximum.reduceat(weights, offsets[:-1]), np.diff(offsets))
-    extra = sigma**2 * np.log(greatest / weights)
-    return [np.sqrt(row**2 + extra) for row in _l2_distances(circles, signatures, sigma)]
-
-
-def _idf_on(
-    measure: Callable, circles: np.ndarray, signatures: Signatures, sigma: float, theta: float
-) -> np.ndarray:
-    to_tuples = measure(circles, signatures, sigma)
-    distances = np.array([np.minimum.reduceat(row, signatures.offsets[:-1]) for row in to_tuples], float)
-    matched = distances <= theta
-    n, images = np.maximum(matched.sum(axis=1, keepdims=True), 1), len(signatures)
-    circle = Matches(sigma, theta, limit=theta, nearest=0, matches=n, images=images, idf=np.log(images / n))
-    adds = np.asarray(idf(distances, circle))  # type: ignore[arg-type]
-    return np.where(matched.any(axis=0), (adds * matched).mean(axis=0), -np.inf)
-
-
+@built_in("sigma")
 def bayes(circles: np.ndarray, signatures: Signatures, sigma: float) -> np.ndarray:
     """Σ over the circles of ln[(1 / n) Σ exp(−δ² / 2σ²)], over all n tuples of the image and with no θ.
 
@@ -119,18 +90,41 @@ def bayes(circles: np.ndarray, signatures: Signatures, sigma: float) -> np.ndarr
     return adds.sum(axis=1)
 
 
-_BUILTIN: list[Callable] = [minmax, idf, bayes, idf_printed, idf_charged, idf_l1, idf_weighted, linear]
-_DISTANCES: dict[Callable, Callable] = {idf_l1: _l1_distances, idf_weighted: _weighted_distances}
+RANKERS: dict[str, Any] = {
+    "minmax": minmax,
+    "idf": idf,
+    "bayes": bayes,
+    "idf_printed": "sksim.color.people.readings:idf_printed",
+    "idf_charged": "sksim.color.people.readings:idf_charged",
+    "idf_l1": "sksim.color.people.readings:idf_l1",
+    "idf_weighted": "sksim.color.people.readings:idf_weighted",
+    "calibrated": "sksim.color.people.calibrated:CALIBRATED",
+}
+_FROM_JSON = "sksim.color.people.calibrated:Calibration.load"
 
 
-@dataclass(frozen=True, repr=False)
+class Correction(NamedTuple):
+    """Undoes a shift in L*, and a gain in a* and b*."""
+
+    lighter: float
+    gain: float
+
+    def __call__(self, circles: np.ndarray) -> np.ndarray:
+        return (circles - (0, 0, self.lighter, 0, 0)) / (1, 1, 1, self.gain, self.gain)
+
+
+def _settled() -> Any:
+    return field(init=False, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
 class Ranker:
     """A ranker's function, with what it does to the space first.
 
     Parameters
     ----------
     function
-        A formula or a scorer; see the module.
+        A formula ``(distance, circle)``, or a scorer ``(circles, signatures)``.
     name
         By default the function's.
     scale
@@ -142,123 +136,67 @@ class Ranker:
     function: Callable
     name: str = ""
     scale: tuple[float, ...] = (1.0,) * 5
-    correct: Callable[[np.ndarray], np.ndarray] | None = None
+    correct: Callable[..., np.ndarray] | None = None
+    is_formula: bool = _settled()
+    is_built_in: bool = _settled()  # its function is
+    reads: frozenset[str] = _settled()  # the fields of `Matches` that it may use; of a scorer, σ and θ
+    identity: str = _settled()  # all that it does, or "" where that cannot be known
+    _distances: Callable = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "name", self.name or getattr(self.function, "__name__", "ranker"))
-        object.__setattr__(self, "scale", tuple(positive("scale", factor) for factor in self.scale))
-        if len(self.scale) != 5:
-            raise InputError(f"scale needs a factor for each of x, y, L*, a* and b*, not {len(self.scale)}.")
-        if not _SCALES[0] <= max(self.scale) <= _SCALES[1]:
+        name = self.name or getattr(self.function, "__name__", "ranker")
+        scale = tuple(positive("scale", factor) for factor in self.scale)
+        if len(scale) != 5:
+            raise InputError(f"scale needs a factor for each of x, y, L*, a* and b*, not {len(scale)}.")
+        if not _SCALES[0] <= max(scale) <= _SCALES[1]:
             raise InputError(
-                f"scale's largest factor must lie in {_SCALES[0]:g}..{_SCALES[1]:g}, not {self.scale}."
+                f"scale's largest factor must lie in {_SCALES[0]:g}..{_SCALES[1]:g}, not {scale}."
             )
-        if self.is_formula and len(self._parameters) != 2:
-            raise InputError(f"Ranker {self.name!r} must take (distance, circle) or (circles, signatures).")
-
-    def __repr__(self) -> str:
-        function = self.function.__name__ if self.has_builtin_function else repr(self.function)
-        return f"Ranker({function}, name={self.name!r}, scale={self.scale}, correct={self.correct!r})"
-
-    @cached_property
-    def _parameters(self) -> list[str]:
-        return list(inspect.signature(self.function).parameters)
-
-    @property
-    def is_formula(self) -> bool:
-        return "signatures" not in self._parameters
-
-    @property
-    def has_builtin_function(self) -> bool:
-        return any(self.function is function for function in _BUILTIN)
-
-    @property
-    def is_builtin(self) -> bool:
-        """Whether sksim's code and this ranker's ``repr`` determine all that it does."""
-        calibrated = getattr(self.correct, "__func__", None) is Calibration.correct
-        return type(self) is Ranker and self.has_builtin_function and (self.correct is None or calibrated)
+        parameters = set(inspect.signature(self.function).parameters)
+        is_formula, is_built_in = "signatures" not in parameters, id(self.function) in _BUILT_IN
+        if is_formula and len(parameters) != 2:
+            raise InputError(f"Ranker {name!r} must take (distance, circle) or (circles, signatures).")
+        may_read = frozenset(Matches._fields if is_formula else parameters & {"sigma", "theta"})
+        known = _BUILT_IN.get(id(self.function), _Known(may_read))
+        is_known = is_built_in and type(self) is Ranker and isinstance(self.correct, Correction | None)
+        vars(self).update(
+            name=name,
+            scale=scale,
+            is_formula=is_formula,
+            is_built_in=is_built_in,
+            reads=known.reads,
+            identity=f"{self.function.__name__} {scale} {self.correct}" if is_known else "",
+            _distances=known.distances,
+        )
 
     def precision(self, sigma: float, theta: float) -> type:
         """float32 where it is known to tell close distances apart, since it is quicker; otherwise float64."""
         largest = max(sigma, theta if theta < np.inf else 0) / statistics.median(self.scale)
         is_moderate = largest <= _LARGEST_IN_FLOAT32 and sigma >= _LEAST_SIGMA_IN_FLOAT32
-        return np.float32 if self.has_builtin_function and is_moderate else np.float64
+        return np.float32 if self.is_built_in and is_moderate else np.float64
 
-    def compiled(self, dtype: type) -> "Formula":
+    def compiled(self, dtype: type) -> Any:
         """A formula as it is now, compiled."""
         from ._engine.formulas import compiled
 
-        return compiled(self.function, self.name, dtype, builtin=self.has_builtin_function)
+        return compiled(self.function, self.name, dtype, falls=self.is_built_in, reads=self.reads)
 
     def score(self, circles: np.ndarray, signatures: Signatures, sigma: float, theta: float) -> np.ndarray:
         """Call a scorer, with circles that are `prepared`."""
-        offered = {"sigma": sigma, "theta": theta}
-        wanted = {name: value for name, value in offered.items() if name in self._parameters}
+        wanted = {
+            name: value for name, value in {"sigma": sigma, "theta": theta}.items() if name in self.reads
+        }
         return self.function(circles, signatures.scaled(self.scale), **wanted)
 
     def distances(self, circles: np.ndarray, signatures: Signatures, sigma: float) -> np.ndarray:
         """The (k, T) distances from circles to tuples as this ranker measures them; Euclidean for a user's scorer."""
-        measure = _DISTANCES.get(self.function, _l2_distances) if self.has_builtin_function else _l2_distances
-        return np.array(measure(self.prepared(circles), signatures.scaled(self.scale), sigma), float)
+        return np.array(self._distances(self.prepared(circles), signatures.scaled(self.scale), sigma), float)
 
     def prepared(self, circles: np.ndarray) -> np.ndarray:
         """The (..., 5) circles, corrected and scaled."""
         corrected = self.correct(circles.copy()) if self.correct else circles
         return np.ascontiguousarray(corrected, np.float32) * np.array(self.scale, np.float32)
 
-
-@dataclass(frozen=True)
-class Calibration:
-    """The constants of a ranker for real people: `linear`, in a corrected and scaled space.
-
-    `sksim calibrate` fits them.
-
-    Parameters
-    ----------
-    position, lightness, chroma
-        Factors on x and y, on L*, and on a* and b*. They are sized so that θ = 40 is the fitted range.
-    lighter, gain
-        People draw L* higher by ``lighter``, and a* and b* ``gain`` times as large. Both are undone.
-    """
-
-    position: float
-    lightness: float
-    chroma: float
-    lighter: float
-    gain: float
-
-    def correct(self, circles: np.ndarray) -> np.ndarray:
-        """The colours that (..., 5) circles are likely to mean."""
-        return (circles - (0, 0, self.lighter, 0, 0)) / (1, 1, 1, self.gain, self.gain)
-
-    def ranker(self, name: str = "calibrated") -> Ranker:
-        """The ranker with these constants."""
-        scale = (self.position, self.position, self.lightness, self.chroma, self.chroma)
-        return Ranker(linear, name, scale, self.correct)
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self), indent=2)
-
-    def save(self, path: str | Path) -> None:
-        """Write the constants as JSON. The file's path then serves as a ranker."""
-        with replacing(path) as temporary:
-            temporary.write_text(self.to_json() + "\n")
-
-    @classmethod
-    def load(cls, path: str | Path) -> "Calibration":
-        """Read what `save` wrote."""
-        try:
-            found = cls(**json.loads(Path(path).expanduser().read_bytes()))
-            positive("gain", found.gain)
-            positive("100 + lighter", 100 + found.lighter)
-        except (OSError, ValueError, TypeError) as error:
-            raise InputError(f"{path} does not hold constants from `sksim calibrate`: {error}") from None
-        return found
-
-
-CALIBRATION: Calibration = Calibration.load(Path(__file__).with_name("calibrated.json"))
-RANKERS = {function.__name__: Ranker(function) for function in _BUILTIN if function is not linear}
-RANKERS["calibrated"] = CALIBRATION.ranker()
 
 RankerLike = str | Path | Callable | Ranker
 
@@ -274,16 +212,21 @@ def as_ranker(ranker: RankerLike) -> Ranker:
         return Ranker(ranker)
     text = str(ranker).strip()
     if text.lower().endswith(".json"):
-        return Calibration.load(text).ranker(Path(text).stem)
+        return resolve_name(_FROM_JSON)(text).ranker(Path(text).stem)
     name, found = named("ranker", text, RANKERS)
-    if isinstance(found, Calibration):
+    if hasattr(found, "ranker"):  # constants, as `calibrate` gives them
         return found.ranker(name)
     if isinstance(found, Ranker):
         has_own_name = found.name != getattr(found.function, "__name__", "ranker")
-        return found if has_own_name or found.name == name else replace(found, name=name)
+        return found if has_own_name else replace(found, name=name)
     if not callable(found):
         raise InputError(f"{name} must be a formula, a scorer or a Ranker, not a {type(found).__name__}.")
     return Ranker(found, name)
+
+
+def rankers_by_name(rankers: Any) -> dict[str, Ranker]:
+    """One ranker, a list or a dict of them, each as a `sksim.Ranker` under its label."""
+    return labelled("rankers", rankers, lambda each: ((found := as_ranker(each)).name, found))
 
 
 def check_theta(theta: float) -> float:

@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..data.errors import InputError, positive, whole_number
+from ..data.inputs.checks import InputError, positive, whole_number
 from ..data.results import result_table
-from ._engine.scores import formula_scores
-from .grid import THETA
-from .rankers import Ranker, RankerLike, as_ranker, check_theta
+from ._engine.scores import formula_scores, nearest_of_all
+from .rankers import THETA, Ranker, RankerLike, as_ranker, check_theta
 from .signatures import Signatures, checked_signatures
 from .space import to_points
 
@@ -49,7 +48,7 @@ def search_color(
     ['fire']
     """
     top_k = whole_number("top_k", top_k)
-    scores = retrieve(signatures, *_checked(to_points(circles), ranker, sigma, theta))
+    scores = retrieve(signatures, *checked_query(to_points(circles), ranker, sigma, theta))
     return result_table(signatures, scores, top_k)
 
 
@@ -78,42 +77,8 @@ def score_images(
     -------
     (N,) scores. An image that is not retrieved has 0, which need not be the lowest score.
     """
-    scores = retrieve(signatures, *_checked(circles, ranker, sigma, theta))
+    scores = retrieve(signatures, *checked_query(circles, ranker, sigma, theta))
     return np.where(scores == -np.inf, 0, scores)
-
-
-def explain_match(
-    signatures: Signatures,
-    circles: ArrayLike,
-    image: int | str,
-    *,
-    ranker: RankerLike = DEFAULT_RANKER,
-    sigma: float = SIGMA,
-    theta: float = THETA,
-) -> pd.DataFrame:
-    """Why an image scores as it does.
-
-    Parameters
-    ----------
-    circles, ranker, sigma, theta
-        As in `score_images`.
-    image
-        Its position or name.
-
-    Returns
-    -------
-    For each circle: the image's nearest ``tuple`` and its ``distance``, both as the ranker measures them;
-    whether the circle ``matched``; and what it ``adds`` to the image's score.
-    """
-    points, chosen, sigma, theta = _checked(circles, ranker, sigma, theta)
-    i = signatures.position(image)
-    distances = chosen.distances(points, signatures.take([i]), sigma)
-    alone = np.array([retrieve(signatures, point[None], chosen, sigma, theta)[i] for point in points])
-    share = np.where(alone > -np.inf, alone, 0)
-    if share.sum():  # a scorer may add its circles up or average them
-        share *= retrieve(signatures, points, chosen, sigma, theta)[i] / share.sum()
-    nearest = {"tuple": distances.argmin(axis=1), "distance": distances.min(axis=1)}
-    return pd.DataFrame(nearest | {"matched": alone > -np.inf, "adds": share}).rename_axis("circle")
 
 
 def retrieve(
@@ -131,12 +96,17 @@ def retrieve(
     return scores
 
 
+def nearest_tuples(signatures: Signatures, circles: np.ndarray, ranker: Ranker, theta: float) -> np.ndarray:
+    """(k, N): each circle's distance to each image in the ranker's space, or infinity where that is over θ."""
+    return nearest_of_all(signatures, ranker.scale, ranker.prepared(circles), theta)
+
+
 def checked_ranking(ranker: RankerLike, sigma: float, theta: float) -> tuple[Ranker, float, float]:
     """The last three arguments of `retrieve`, from what a user gave."""
     return as_ranker(ranker), positive("sigma", sigma), check_theta(theta)
 
 
-def _checked(
+def checked_query(
     circles: ArrayLike, ranker: RankerLike, sigma: float, theta: float
 ) -> tuple[np.ndarray, Ranker, float, float]:
     try:

@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..data import store
-from ..data.cache import digest
 from ..data.collection import Collection
-from ..data.errors import InputError, made_by
-from ..data.pictures import Pictures
-from ..data.records import unit_coords
-from ..data.thumbnails import SMALL, samples, summary_html
-from .pictures import draw, mosaic
+from ..data.inputs.checks import InputError, made_by
+from ..data.pictures import SMALL, Pictures
+from ..data.storage import store
+from ..data.storage.cache import digest
+from ..data.storage.declarations import unit_coords
+from .space import mosaic
 
 _OF_EACH_IMAGE = ("names", "sources", "videos", "times")
 
@@ -118,9 +117,6 @@ class Signatures(Pictures):
 
     def __repr__(self) -> str:
         return f"Signatures of {len(self):,} images, {len(self.points) / len(self):.1f} tuples each"
-
-    def _repr_html_(self) -> str:
-        return summary_html(repr(self), [(draw(self[i]), self.names[i]) for i in samples(len(self))])
 
     def link(self, photos: Collection) -> None:
         """Show the results of searching these signatures with the pictures of this collection."""

@@ -1,21 +1,28 @@
-"""The experiment: simulated sketches of many targets, ranked over the whole collection."""
+"""The experiment: simulated sketches of many targets, ranked over the whole collection, as a cube of scores."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
 from ..data.collection import Collection
-from ..data.errors import InputError, positive, several, whole_number
-from .cube import DIMS, build_cube
+from ..data.inputs.checks import InputError, labelled, positive, whole_number
+from ..data.storage.declarations import SHARE, with_ceiling
+from ..data.storage.store import provenance
+from ..stats.records import mean_variables
 from .experiment import Experiment, run_experiment
-from .grid import N_CIRCLES, N_TARGETS, N_VARIATIONS, SIGMAS, THETA, check_size
-from .measures import chosen_top_k
-from .rankers import Ranker, RankerLike, as_ranker
+from .measures import RECALL_AT, chance_score, chosen_top_k
+from .rankers import THETA, RankerLike, check_theta, rankers_by_name
 from .signatures import Signatures, checked_signatures
 from .sketching import ErrorModel, Person, check_pixels, choose_targets, gaussian, named_error
 from .strategies import STRATEGIES, Strategy, named_strategy
+
+SIGMAS = (1.0, 2.0, 4.0, 8.0, 16.0)
+N_CIRCLES = (1, 2, 3, 4)
+N_TARGETS, N_VARIATIONS = 500, 50
+DIMS = ("strategy", "sigma", "n_circles", "ranker")
 
 
 def simulate(
@@ -79,25 +86,25 @@ def simulate(
     checked_signatures(signatures)
     if pixels is not None:
         check_pixels(signatures, pixels)
-    by_strategy = labelled("strategies", strategies, named_strategy)
-    by_ranker = labelled("rankers", rankers, named_ranker)
+    grid = checked_grid(
+        strategies, sigmas, n_circles, rankers, n_targets, n_variations, top_k, theta, error, seed
+    )
     error_name, error = named_error(error)
     experiment = Experiment(
         signatures,
-        people=[Person(strategy, error, pixels) for strategy in by_strategy.values()],
-        sigmas=list(labelled("sigmas", sigmas, lambda sigma: (positive("sigma", sigma), None))),
-        n_circles=list(labelled("n_circles", n_circles, lambda k: (whole_number("n_circles", k), None))),
-        rankers=list(by_ranker.values()),
-        n_variations=whole_number("n_variations", n_variations),
+        people=[Person(strategy, error, pixels) for strategy in grid["strategy"].values()],
+        sigmas=list(grid["sigma"]),
+        n_circles=list(grid["n_circles"]),
+        rankers=list(grid["ranker"].values()),
+        n_variations=int(n_variations),
         top_k=chosen_top_k(top_k, len(signatures)),
-        theta=positive("theta", theta, infinite=True),
-        seed=whole_number("seed", seed, least=0),
+        theta=float(theta),
+        seed=int(seed),
     )
-    targets = choose_targets(len(signatures), whole_number("n_targets", n_targets), seed)
-    check_size(math.prod(experiment.shape), len(targets), n_variations, experiment.top_k)
+    targets = choose_targets(len(signatures), n_targets, seed)
+    _check_size("cells × targets", math.prod(experiment.shape) * len(targets), 20_000_000)
     records = run_experiment(experiment, targets.tolist(), client)
 
-    labels = [list(by_strategy), experiment.sigmas, experiment.n_circles, list(by_ranker)]
     parameters = {
         "n_images": len(signatures),
         "n_tuples": len(signatures.points),
@@ -106,28 +113,91 @@ def simulate(
         "drawn_from": "tuples" if pixels is None else "pixels",
         "signatures": signatures.parameters,
     } | {name: getattr(experiment, name) for name in ("n_variations", "top_k", "theta", "seed")}
-    grid: dict[str, Any] = dict(zip(DIMS, labels, strict=True))
+    labels = {dim: list(grid[dim]) for dim in DIMS}
     units = signatures.target_coords(targets, pixels)
-    cube = build_cube("scores", records["measures"], grid, signatures, units, parameters)
+    cube = build_cube("scores", records["measures"], labels, signatures, units, parameters)
     drawn = xr.DataArray(records["circles"], dims=(*DIMS, "target")).isel(sigma=0, ranker=0)
     cube["n_targets"] = drawn.count("target").isel(n_circles=0)
     cube["mean_circles"] = drawn.sum("target") / cube.n_targets.where(cube.n_targets > 0)
     return cube
 
 
-def named_ranker(ranker: RankerLike) -> tuple[str, Ranker]:
-    """(name, ranker) for anything that `as_ranker` takes."""
-    found = as_ranker(ranker)
-    return found.name, found
+def checked_grid(
+    strategies: Any = "Random",
+    sigmas: Any = 1,
+    n_circles: Any = 1,
+    rankers: Any = "idf",
+    n_targets: int = 1,
+    n_variations: int = 1,
+    top_k: int | None = None,
+    theta: float = THETA,
+    error: str | ErrorModel = gaussian,
+    seed: int = 0,
+) -> dict[str, dict]:
+    """Each of `DIMS` by its labels. It refuses whatever is wrong with `simulate`'s settings, before any work."""
+    grid = {
+        "strategy": labelled("strategies", strategies, named_strategy),
+        "sigma": labelled("sigmas", sigmas, lambda sigma: (positive("sigmas", sigma), None)),
+        "n_circles": labelled("n_circles", n_circles, lambda k: (whole_number("n_circles", k), None)),
+        "ranker": rankers_by_name(rankers),
+    }
+    n_cells = math.prod(map(len, grid.values()))
+    _check_size("cells × variations", n_cells * whole_number("n_variations", n_variations), 5_000_000)
+    _check_size("top_k", chosen_top_k(top_k, n_images=1), 1_000_000)
+    whole_number("n_targets", n_targets)
+    whole_number("seed", seed, least=0)
+    check_theta(theta)
+    named_error(error)
+    return grid
 
 
-def labelled(what: str, items: Any, resolve: Callable[[Any], tuple[Any, Any]]) -> dict:
-    """One item, several or a dict of them, by distinct labels. ``resolve`` gives an item's (label, value)."""
-    if isinstance(items, Mapping):
-        pairs = [(str(label), resolve(item)[1]) for label, item in items.items()]
-    else:
-        pairs = [resolve(item) for item in several(items)]
-    if not pairs or len(dict(pairs)) < len(pairs):
-        names = [label for label, _ in pairs]
-        raise InputError(f"{what} must be one or more, all with different names, not {names}.")
-    return dict(pairs)
+def _check_size(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"The cube is too large: {what} is {size:,}, and the limit is {limit:,}.")
+
+
+def build_cube(
+    kind: str,
+    measures: np.ndarray,
+    grid: dict[str, list],
+    signatures: Signatures,
+    targets: dict[str, Any],
+    parameters: dict[str, Any],
+) -> xr.Dataset:
+    """The record of a simulation, with the mean of each measure and its interval.
+
+    ``measures`` has the axes of ``grid``, then the targets, then the measures in the order of `measure`.
+    ``targets`` are their coordinates.
+    """
+    dims, top_k = (*grid, "target"), parameters["top_k"]
+    score, mrr, *recall = np.moveaxis(measures, -1, 0)
+    cube = xr.Dataset(
+        {
+            "target_score": (dims, score),
+            "target_mrr": (dims, mrr, SHARE),
+            "target_recall": ((*grid, "at", "target"), np.stack(recall, axis=-2), SHARE),
+        },
+        coords=grid | {"at": list(RECALL_AT)} | targets,
+        attrs=provenance(kind, parameters, signatures.fingerprint)
+        | {
+            "top_k": top_k,
+            "chance": chance_score(parameters["n_images"], top_k),
+            "ceiling": (top_k - 1) / top_k,
+        },
+    )
+    cube = with_ceiling(cube, "target_score", cube.attrs["ceiling"])
+    for name in ("score", "mrr", "recall"):
+        cube.update(mean_variables(cube[f"target_{name}"], name))
+    return cube
+
+
+def scores_of_one_run(cube: xr.Dataset) -> xr.DataArray:
+    """``target_score`` over all of `DIMS` and the targets, also where one label of a dimension was selected."""
+    if not isinstance(cube, xr.Dataset) or not {"target_score", *DIMS} <= set(cube.variables):
+        raise InputError(
+            "This is not a cube of colour sketches. Give what simulate returns, or load scores.nc."
+        )
+    scores = cube.target_score
+    if others := [dim for dim in scores.dims if dim not in (*DIMS, "target")]:
+        raise InputError(f"This holds several runs. Select one, as in cube.isel({others[0]}=0).")
+    return scores.expand_dims([dim for dim in DIMS if dim not in scores.dims]).transpose(*DIMS, "target")

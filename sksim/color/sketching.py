@@ -12,18 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.collection import Collection
-from ..data.errors import InputError, whole_number
-from ..data.files import public_name
-from ..data.own_code import named
-from .extraction import THUMBNAIL
-from .people.errors import PEOPLE
+from ..data.inputs.checks import InputError, whole_number
+from ..data.inputs.names import public_name
+from ..data.inputs.own_code import named
+from .extraction import THUMBNAIL, thumbnail_points
 from .signatures import Signature, Signatures, checked_signatures
 from .space import AXES
 from .strategies import Strategy, named_strategy, random
-from .thumbnail import thumbnail_points
 
 ErrorModel = Callable[[np.ndarray, float, np.random.Generator], np.ndarray]
-PIXELS_SEEN = 64  # by a person who looks at the photo
 _PHOTOS_CHECKED = 16
 _NEAR_A_PIXEL, _NEAR_THE_MEAN = 6, 0.5  # a distance, and a shift in the pixels' standard deviations
 
@@ -51,24 +48,19 @@ def gaussian(points: np.ndarray, sigma: float, rng: np.random.Generator) -> np.n
     return points + sigma * rng.standard_normal(points.shape)
 
 
-ERRORS: dict[str, ErrorModel] = {"gaussian": gaussian, "people": PEOPLE}
+ERRORS = {"gaussian": gaussian, "people": "sksim.color.people.errors:PEOPLE"}
 
 
 def named_error(error: str | ErrorModel) -> tuple[str, ErrorModel]:
     """(name, function) for a built-in error model's name, a function, or ``file.py:name``."""
     if not callable(error):
         return named("error model", error, ERRORS)
-    return "people" if error is PEOPLE else getattr(error, "__name__", public_name(repr(error))), error
+    return getattr(error, "__name__", public_name(repr(error))), error
 
 
 def choose_targets(n_images: int, n_targets: int, seed: int) -> np.ndarray:
     """A random sample of the images, in rising order. A larger sample holds every smaller one."""
     return np.sort(generator(seed, Stream.TARGETS).permutation(n_images)[:n_targets])
-
-
-def pixel_points(photos: Collection, target: int, n: int, rng: np.random.Generator) -> np.ndarray:
-    """(n, 5) random points of the photo's thumbnail."""
-    return rng.choice(_pixels(photos, target), n)
 
 
 def check_pixels(signatures: Signatures, photos: Collection) -> None:
@@ -94,7 +86,7 @@ def check_pixels(signatures: Signatures, photos: Collection) -> None:
 
 
 def _pixels(photos: Collection, photo: int) -> np.ndarray:
-    return thumbnail_points(photos.read(photo, at_least=THUMBNAIL), THUMBNAIL).T
+    return thumbnail_points(photos.read(photo, at_least=THUMBNAIL)).T
 
 
 class Person(NamedTuple):
@@ -103,13 +95,14 @@ class Person(NamedTuple):
     strategy: Strategy = random
     error: ErrorModel = gaussian
     photos: Collection | None = None
+    n_pixels: int = 64  # that they choose from
 
     def look(self, signatures: Signatures, target: int, seed: int) -> Signature:
         """The weighted points that they choose from."""
         if self.photos is None:
             return signatures[target]
-        points = pixel_points(self.photos, target, PIXELS_SEEN, generator(seed, Stream.PIXELS, target))
-        return Signature(points, np.full(PIXELS_SEEN, 1 / PIXELS_SEEN, np.float32))
+        points = generator(seed, Stream.PIXELS, target).choice(_pixels(self.photos, target), self.n_pixels)
+        return Signature(points, np.full(self.n_pixels, 1 / self.n_pixels, np.float32))
 
     def order(self, seen: Signature, target: int, seed: int) -> tuple[int, ...]:
         """The indices of the points that they would draw, in drawing order."""

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import ImageColor
+from PIL import Image, ImageColor
 from skimage import color
 
-from ..data.errors import InputError
+from ..data.inputs.checks import InputError
+
+_MOSAIC_STEP = 4  # units of the signatures' space for each pixel
 
 WIDTH, HEIGHT = 320, 240
 AXES = ("x", "y", "L*", "a*", "b*")
@@ -59,3 +61,12 @@ def _checked(circle: Sequence) -> tuple[float, ...]:
             f"Unknown colour {colour!r}. Use a CSS name such as 'green', or '#rrggbb'."
         ) from None
     return (x, y, *rgb)
+
+
+def mosaic(points: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """A picture of this (width, height), in which each pixel has the colour of the tuple that lies nearest."""
+    x = np.arange(_MOSAIC_STEP / 2, WIDTH, _MOSAIC_STEP, dtype=np.float32)[None, :, None]
+    y = np.arange(_MOSAIC_STEP / 2, HEIGHT, _MOSAIC_STEP, dtype=np.float32)[:, None, None]
+    nearest = ((x - points[:, 0]) ** 2 + (y - points[:, 1]) ** 2).argmin(axis=-1)
+    colours = np.array([ImageColor.getrgb(colour) for *_, colour in to_circles(points)], np.uint8)
+    return np.asarray(Image.fromarray(colours[nearest]).resize(size, Image.Resampling.BILINEAR))

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..data.own_code import named
+from ..data.inputs.own_code import named
 from .space import HEIGHT, WIDTH, chroma
 
 Strategy = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]

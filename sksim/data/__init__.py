@@ -1,1 +1,1 @@
-"""Images, video, collections and benchmarks, and the one place that saves and loads."""
+"""Collections and benchmarks, the demo, and running jobs over them."""

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .cache import digest
 from .collection import Collection, open_collection
-from .errors import InputError, one_of, several, some, unknown
-from .files import File, content_hash, find_files
-from .images import read_image
-from .labels import Labelled, Problems, class_key, read_list, read_pairs
+from .inputs.checks import InputError, one_of, several, some, unknown
+from .inputs.names import class_key
+from .labels import Labelled, Problems, read_list, read_pairs
 from .layouts import LAYOUTS, Layout, find_layout
-from .thumbnails import SMALL, samples, summary_html
+from .media.files import File, content_hash, find_files
+from .pictures import as_html
+from .storage.cache import digest
 
 _SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing"}
 
@@ -106,16 +106,7 @@ class Benchmark:
         sought = f"in {labels:,} classes" if self.relevance == "class" else f"of {labels:,} of them"
         return f"Benchmark of {len(self.photos):,} photos and {len(self.queries):,} sketches {sought}"
 
-    def _repr_html_(self) -> str:
-        """For a few labels, a sketch over a photo that it should find."""
-        by_label = list({query.label: query for query in self.queries}.values())
-        shown = [by_label[i] for i in samples(len(by_label))]
-        names = [self.photos.names[self.members[query.label][0]] for query in shown]
-        return summary_html(
-            repr(self),
-            [(read_image(query.file.path, at_least=SMALL), query.file.name) for query in shown],
-            [(self.photos.preview(name), name) for name in names],
-        )
+    _repr_html_ = as_html
 
 
 def open_benchmark(

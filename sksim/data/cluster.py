@@ -11,7 +11,7 @@ from distributed import Client, KilledWorker, as_completed
 from distributed.client import FutureCancelledError
 from distributed.comm import CommClosedError
 
-from .errors import InputError
+from .inputs.checks import InputError
 
 _LOOK_EVERY = 2.0  # seconds between two counts of the workers
 

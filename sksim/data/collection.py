@@ -11,15 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import copies
-from .cache import Cache, digest, stamp_of
-from .errors import InputError, positive, several
 from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
-from .files import File, content_hash, existing_path, find_files
-from .images import Size, UnreadableError
-from .pictures import Pictures
-from .thumbnails import SMALL, samples, summary_html
-from .video import frame_of
+from .inputs.checks import InputError, positive, several
+from .media import copies
+from .media.files import File, content_hash, existing_path, find_files
+from .media.images import Size, UnreadableError
+from .media.video import frame_of
+from .pictures import SMALL, Pictures
+from .storage.cache import Cache, digest, stamp_of
 
 
 class _Contents(NamedTuple):
@@ -102,9 +101,6 @@ class Collection(Pictures):
 
     def __repr__(self) -> str:
         return f"Collection of {len(self):,} pictures ({len(self.skipped):,} files skipped or cut short)"
-
-    def _repr_html_(self) -> str:
-        return summary_html(repr(self), [(self.preview(i), self.names[i]) for i in samples(len(self))])
 
     def path(self, name: str) -> str:
         return self._paths.get(name) or self._paths.get(_whole(name), "")

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from .cache import cache_folder, digest
 from .jobs import run_jobs
+from .storage.cache import cache_folder, digest
 
 WIDTH, HEIGHT = 320, 240
 _SOURCES = {

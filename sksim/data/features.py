@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import copies, housekeeping
-from .bars import without_bars
-from .cache import Cache
-from .errors import InputError
-from .files import File
-from .images import Size, UnreadableError
+from .inputs.checks import InputError
 from .jobs import run_jobs
-from .video import ROUNDING, open_video
+from .media import copies
+from .media.bars import without_bars
+from .media.files import File
+from .media.images import Size, UnreadableError
+from .media.video import ROUNDING, open_video
+from .storage import housekeeping
+from .storage.cache import Cache
 
 FeatureFunction = Callable[[Iterator[np.ndarray]], Iterable[np.ndarray]]
 

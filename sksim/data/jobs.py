@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from .cache import folder_version
-from .errors import whole_number
+from .inputs.checks import whole_number
+from .storage.cache import folder_version
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -2,16 +2,14 @@
 
 import csv
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
-from .csv_files import read_csv, read_text
-from .errors import InputError, some
-from .files import public_name
-from .images import SUFFIXES
+from .inputs.checks import InputError, some
+from .inputs.csv_files import read_csv, read_text
+from .inputs.names import Finder, class_key, public_name
+from .media.images import SUFFIXES
 
 Problems = dict[str, list[str]]  # for each kind of problem, the lines, files or classes that have it
 
@@ -25,16 +23,9 @@ class Labelled(NamedTuple):
     position: int
 
 
-def class_key(label: object) -> str:
-    """What all spellings of a class share: "Fire truck" is "fire_truck", and "07" is "7"."""
-    text = _folded(str(label).strip())
-    number = re.fullmatch(r"(\d{1,18})(?:[.,]0+)?", text)
-    return str(int(number[1])) if number else re.sub(r"[\s_-]+", " ", text)
-
-
 def read_pairs(path: Path, sketches: list[str], photos: list[str], problems: Problems) -> dict[int, int]:
     """For each sketch that the file names, by position, the position of its photo."""
-    sketch_finder, photo_finder = _Finder(sketches), _Finder(photos)
+    sketch_finder, photo_finder = Finder(sketches, SUFFIXES), Finder(photos, SUFFIXES)
     pairs: dict[int, int] = {}
     unmatched = []
     for where, row in read_csv(path, ("sketch", "photo")).items():
@@ -59,7 +50,7 @@ def read_pairs(path: Path, sketches: list[str], photos: list[str], problems: Pro
 
 def read_list(path: Path, names: list[str], kind: str, problems: Problems) -> list[Labelled]:
     """The lines ``<class> <path>`` that name just one of ``names``."""
-    finder = _Finder(names)
+    finder = Finder(names, SUFFIXES)
     labels, unmatched = [], []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         if found := _read_line(line.strip()[:_LONGEST_LINE], finder):
@@ -81,7 +72,7 @@ def read_list(path: Path, names: list[str], kind: str, problems: Problems) -> li
     return labels
 
 
-def _read_line(line: str, finder: "_Finder") -> Labelled | None:
+def _read_line(line: str, finder: Finder) -> Labelled | None:
     """The first of the line's readings that matches the most of a file's name."""
     found, longest = None, 0
     for label, path in _readings(line):
@@ -106,44 +97,3 @@ def _readings(line: str) -> Iterator[tuple[str, str]]:
     for label, path in divided:
         if re.fullmatch(r'"?[^\s",;|]+|"[^"]+"|"?[^",;|/\\\t]+', label):
             yield label.strip('"'), path.strip('"')
-
-
-class _Finder:
-    """Finds a file by the end of its path, whatever the extension, letter case or kind of slash."""
-
-    def __init__(self, names: list[str]) -> None:
-        self.names = names
-        self.whole, self.by_ending = defaultdict(list), defaultdict(list)
-        for position, name in enumerate(names):
-            self.whole[_stem(name)].append(position)
-            for ending in _endings(_stem(name)):
-                self.by_ending[ending].append(position)
-
-    def find(self, path: str) -> int | None:
-        """The one file whose name ends in this path, or else is the longest ending of it."""
-        stem = _stem(path)
-        within = (self.whole[ending] for ending in _endings(stem) if ending in self.whole)
-        fits = self.whole.get(stem) or self.by_ending.get(stem) or next(within, [])
-        if len(fits) > 1:  # perhaps they differ only in extension or letter case
-            exact = _endings(path.replace("\\", "/"))
-            fits = [position for position in fits if self.names[position] in exact]
-        return fits[0] if len(fits) == 1 else None
-
-    def overlap(self, path: str, position: int) -> int:
-        """How many characters of the file's name the path matched."""
-        return min(len(_stem(path)), len(_stem(self.names[position])))
-
-
-def _stem(path: str) -> str:
-    path = _folded(path).replace("\\", "/").removeprefix("./")
-    suffix = PurePosixPath(path).suffix
-    return path.removesuffix(suffix) if suffix in SUFFIXES else path
-
-
-def _endings(path: str) -> list[str]:
-    parts = path.split("/")
-    return ["/".join(parts[start:]) for start in range(len(parts))]
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from .errors import InputError
-from .files import existing_folder
-from .images import SUFFIXES
-from .labels import class_key
+from .inputs.checks import InputError
+from .inputs.names import class_key
+from .media.files import existing_folder
+from .media.images import SUFFIXES
 
 LAYOUTS = (
     "A benchmark holds photos/<class>/ and sketches/<class>/, or photos/ and sketches/ with pairs.csv, or is "

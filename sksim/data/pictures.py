@@ -5,16 +5,23 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from .errors import InputError
-from .images import Size
-from .thumbnails import SMALL
+from .inputs.checks import InputError
+from .media.images import Size
+
+SMALL = (160, 120)
 
 T = TypeVar("T")
 _KEPT = 6  # derived values; an index can be twice as large as what it indexes
+
+
+def as_html(thing: object) -> str | None:
+    """What Jupyter shows for a collection or a result. The views are imported only then."""
+    return resolve_name("sksim.views.displays:html_of")(thing)
 
 
 class Keyframes(NamedTuple):
@@ -35,6 +42,7 @@ class Pictures(ABC):
     names: list[str]
     videos: list[str]
     times: np.ndarray
+    _repr_html_ = as_html
 
     def __init__(self) -> None:
         self._lock = threading.RLock()

@@ -3,10 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .pictures import Pictures
-from .thumbnails import summary_html, wrapped
-
-_MOST_SHOWN = 24
+from .pictures import Pictures, as_html
 
 
 class Results(pd.DataFrame):
@@ -15,21 +12,7 @@ class Results(pd.DataFrame):
     _internal_names_set = pd.DataFrame._internal_names_set | {"_source"}
     _source: Pictures | None = None  # what was searched; a pickle leaves it behind
 
-    def _repr_html_(self) -> str | None:
-        table = super()._repr_html_()
-        if self._source is None or not {"name", "score"} <= set(self.columns):
-            return table
-        if self.empty:
-            return summary_html("No picture matches this sketch.")
-        pictures = [
-            (self._source.preview(name), f"{rank}. {name} ({score:z.3f})")
-            for rank, name, score in self[["name", "score"]].head(_MOST_SHOWN).itertuples()
-        ]
-        lead = f"The best {len(self):,} of {len(self._source):,} pictures, with their scores"
-        if len(self) > _MOST_SHOWN:
-            lead += f". The first {_MOST_SHOWN} are shown."
-        folded = f"<details><summary>As a table</summary>{table}</details>"
-        return summary_html(lead, pictures) + wrapped(folded)
+    _repr_html_ = as_html
 
 
 def best_first(scores: np.ndarray, top_k: int) -> np.ndarray:

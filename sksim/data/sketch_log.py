@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from .csv_files import read_csv
-from .errors import InputError
+from .inputs.checks import InputError
+from .inputs.csv_files import read_csv
 
 REQUIRED = ("sketch", "target", "x", "y", "color")
 _OPTIONAL = ("seconds", "group", "player", "ranker")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from .errors import InputError, look_up
-from .store import replacing
+from .inputs.checks import InputError, look_up
+from .storage.store import replacing
 
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",

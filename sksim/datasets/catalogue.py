@@ -11,7 +11,7 @@ from typing import NamedTuple
 import platformdirs
 from filelock import FileLock
 
-from ..data.errors import InputError, one_of
+from ..data.inputs.checks import InputError, one_of
 from . import flickr15k, photos, viret
 from .sources import Source, download
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from PIL import Image
 
-from ..color.versions import crops, signatures_of_versions
+from ..color.versions.altered import crops, signatures_of_versions
 from ..data.collection import open_collection
 from ..data.jobs import run_jobs
 from .sources import Source

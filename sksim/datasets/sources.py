@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from ..data.errors import InputError
+from ..data.inputs.checks import InputError
 
 _HOST = "https://github.com/"
 # Files arrive as they are stored. A transfer that stalls for a minute fails, and so does a request for a password.

@@ -10,14 +10,12 @@ import xarray as xr
 
 from .. import stats
 from ..data.benchmark import Benchmark
-from ..data.cache import empty_cache
 from ..data.collection import Collection
-from ..data.errors import InputError
-from ..data.store import parameters_of, provenance
-from .contenders import Methods, arguments_of, labelled
+from ..data.inputs.checks import InputError
+from ..data.storage.cache import empty_cache
+from ..data.storage.store import parameters_of, provenance
 from .evaluation import CUTOFFS, evaluate_levels
-from .methods import build_index
-from .precomputed import is_precomputed
+from .methods import Methods, build_index, methods_by_name
 from .search import search_edges
 from .sketch import read_sketch
 
@@ -50,27 +48,20 @@ def compare_levels(
 
 
 def _compare(levels: list[Benchmark], methods: Methods, cutoffs: Any, seed: int) -> dict[str, xr.Dataset]:
-    if not (methods := labelled(methods)):
+    if not (methods := methods_by_name(methods)):
         raise InputError("Give at least one method to compare.")
     results = {}
-    # Arrays come first, so that a wrong shape fails early.
-    for label in sorted(methods, key=lambda label: not is_precomputed(methods[label])):
+    for label in sorted(methods, key=lambda label: not methods[label].arrays):  # a wrong shape fails early
         try:
-            results[label] = evaluate_levels(
-                levels, cutoffs=cutoffs, seed=seed, **arguments_of(methods[label])
-            )
+            results[label] = evaluate_levels(levels, methods[label], cutoffs=cutoffs, seed=seed)
         except InputError as error:
             raise InputError(f"{label}: {error}") from None
     joined = {}
     for i, level in enumerate(levels):
-        parts = {label: results[label][i] for label in methods}
-        result = xr.concat(list(parts.values()), "system", coords="minimal", compat="override")
-        parameters = {label: parameters_of(part) for label, part in parts.items()}
-        joined[level.relevance] = (
-            result.assign_coords(system=list(parts))
-            .drop_attrs(deep=False)
-            .assign_attrs(provenance("comparison", parameters, level.fingerprint))
-        )
+        runs = {label: results[label][i].drop_attrs(deep=False) for label in methods}
+        parameters = {label: parameters_of(results[label][i]) for label in methods}
+        about = provenance("comparison", parameters, level.fingerprint)
+        joined[level.relevance] = stats.join(runs, "system").assign_attrs(about)
     return joined
 
 
@@ -95,18 +86,18 @@ def timings(bench: Benchmark, methods: Methods) -> pd.DataFrame:
     readable = [file for file in photos.files if file.path in paths]
     sample = [readable[i] for i in rng.permutation(len(readable))[:_TIMED_PHOTOS]]
     sketches = [read_sketch(query.file.path) for query in bench.queries[:_TIMED_SKETCHES]]
-    for label, method in labelled(methods).items():
-        arguments = arguments_of(method)
-        if is_precomputed(arguments.get("method")):
+    for label, method in methods_by_name(methods).items():
+        if method.arrays:
             continue
-        index = build_index(photos, **arguments)
+        index = build_index(photos, method)
         with empty_cache():  # which would hold a model's output for these sketches
             search = np.median([_seconds(search_edges, photos, sketch, method=index) for sketch in sketches])
         indexing = np.nan
-        if "embeddings" not in arguments and index is not arguments.get("method"):  # those fit no sample
-            for files in (sample[:1], sample):  # the first round loads code and models
+        if method.build and not method.parameters.get("embeddings"):  # those fit no sample
+            # A built-in's index may have come from the cache. A first round then loads its code and models.
+            for files in [sample[:1], sample] if method.is_built_in else [sample]:
                 with empty_cache():
-                    indexing = _seconds(build_index, Collection(files, {}, photos.folders), **arguments)
+                    indexing = _seconds(build_index, Collection(files, {}, photos.folders), method)
         rows[label] = [len(sample), indexing, 1000 * search]
     return pd.DataFrame.from_dict(rows, "index", columns=["photos", "index", "search"]).rename_axis("system")
 

@@ -1,6 +1,7 @@
 """The paper's edge orientation histogram (EOH): Canny edges, counted by grid cell and orientation."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from PIL import Image
 from scipy import ndimage
 
 from ..data.collection import Collection
-from ..data.errors import InputError, unknown, whole_number
+from ..data.inputs.checks import InputError, unknown, whole_number
 from ..data.jobs import kernel
+from .vectors import Scorer, by_cosine
 
 WIDTH, HEIGHT = 320, 240
 SIGMA = 1.4
@@ -144,3 +146,12 @@ def _canny(smooth: np.ndarray) -> np.ndarray:
     if peak < _FLAT:
         return np.zeros(smooth.shape, bool)
     return skimage.feature.canny(smooth, 0, THRESHOLDS[0] * peak, THRESHOLDS[1] * peak, mode="nearest")
+
+
+def eoh(photos: Collection, *, blocks: int = 8, bins: int = 8, orientation: str = "angle") -> Scorer:
+    """The paper's method. The options are those of `cell_histograms`."""
+    check_setting(blocks, bins, orientation)
+    describe = partial(histograms, blocks=blocks, bins=bins, orientation=orientation)
+    return by_cosine(
+        describe(photo_edges(photos)), lambda sketches: describe(list(map(edge_pixels, sketches)))
+    )

@@ -8,13 +8,12 @@ import numpy as np
 import xarray as xr
 
 from ..data.benchmark import Benchmark
-from ..data.errors import InputError, made_by, several, whole_number
-from ..data.records import SHARE, unit_coords, with_ceiling
-from ..data.store import provenance
+from ..data.inputs.checks import InputError, made_by, several, whole_number
+from ..data.storage.declarations import SHARE, unit_coords, with_ceiling
+from ..data.storage.store import provenance
 from ..stats.records import mean_variables
 from . import measures
-from .methods import build_index
-from .precomputed import Precomputed, is_precomputed
+from .methods import as_method, build_index
 from .sketch import read_queries
 
 CUTOFFS = (1, 5, 10, 20, 100)
@@ -127,13 +126,11 @@ def rank_photos(bench: Benchmark, method: Any, seed: int, options: dict[str, Any
     made_by("open_benchmark", "bench", bench, Benchmark)
     seed = whole_number("seed", seed, least=0)
     size = max(1, min(_BATCH_SKETCHES, _BATCH_SCORES // len(bench.photos)))
-    if is_precomputed(method):
-        if options:
-            raise InputError(f"Only a named method takes options, such as {next(iter(options))!r}.")
-        arrays = Precomputed(bench, method)
-        batches, parameters = arrays.scores(size), arrays.parameters()
+    client = options.pop("client", None)
+    if (method := as_method(method, **options)).arrays:
+        batches, parameters = method.arrays.scores(bench, size), method.arrays.parameters()
     else:
-        index = build_index(bench.photos, method, **options)
+        index = build_index(bench.photos, method, client=client)
         sketches = read_queries(bench)
         batches = (index.score(list(islice(sketches, size))) for _ in range(0, len(bench.queries), size))
         parameters = index.parameters

@@ -1,24 +1,41 @@
-"""One interface to every way of ranking photos for a sketch."""
+"""One interface to every way of ranking photos for a sketch. What a user gives is resolved once, as a `Method`."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from importlib import import_module
+import re
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..data.cache import digest
 from ..data.collection import Collection
-from ..data.errors import InputError, made_by, one_of, unknown
-from ..data.files import public_name
-from ..data.own_code import is_reference, load_object
-from .pretrained import find_checkpoint, require_extra
+from ..data.inputs.checks import InputError, made_by, unknown
+from ..data.inputs.own_code import is_reference, named
+from ..data.storage.cache import digest
+from .eoh import eoh
+from .vectors import Scorer
 
-Scorer = Callable[[Sequence[np.ndarray]], np.ndarray]
 
-# Each method is a function (photos, **options) -> Scorer, in a module that loads when it is first asked for.
-METHODS = {"best": "best", "deep": "deep", "eoh": "baselines", "hog": "baselines", "chance": "baselines"}
+def chance(photos: Collection) -> Scorer:
+    """Gives every photo the same score, which leaves the order to the seeded breaking of ties."""
+    count = len(photos)
+    return lambda sketches: np.zeros((len(sketches), count), np.float32)
+
+
+# Each is a function (photos, **options) -> Scorer. Its module may have ``provenance(options)``, for what else
+# decides the scores.
+METHODS = {
+    "best": "sksim.edges.matching.best:best",
+    "deep": "sksim.edges.matching.deep:deep",
+    "eoh": eoh,
+    "hog": "sksim.edges.matching.descriptors:hog",
+    "chance": chance,
+}
+_OWN_DESCRIPTOR = "sksim.edges.matching.descriptors:own_descriptor"
+_OWN_ARRAYS = "sksim.edges.matching.precomputed:Precomputed"
 
 
 class Index(NamedTuple):
@@ -29,14 +46,29 @@ class Index(NamedTuple):
     fingerprint: str
 
 
+class Method(NamedTuple):
+    """A way of ranking. It has exactly one of ``build``, ``ready`` and ``arrays``."""
+
+    label: str  # which names no folder
+    parameters: dict[str, Any]
+    build: Callable[..., Scorer] | None = None  # from the photos and a Dask client
+    ready: Index | None = None
+    arrays: Any = None  # scores or embeddings that were computed elsewhere
+    is_built_in: bool = False
+
+
+# Methods in a list, or under labels of your own. Each is a `method` of `evaluate`, or a dict of its arguments.
+Methods = Mapping[str, Any] | Sequence[Any]
+
+
 def build_index(photos: Collection, method: Any = "best", *, client: Any = None, **options: Any) -> Index:
     """Make a collection ready for search. The indexes of named methods are kept for the next call.
 
     Parameters
     ----------
     method
-        - "best": the best that needs no labels, training or download; see `sksim.edges.best.best`.
-        - "deep": the same with a pretrained model, or with your ``embeddings``; see `sksim.edges.deep.deep`.
+        - "best": the best that needs no labels, training or download, with a switch for each step.
+        - "deep": the same with a pretrained model, or with your ``embeddings`` (``model``, ``size``, ``align``).
         - "eoh" (``blocks``, ``bins``, ``orientation``), "hog" and "chance": the baselines.
         - Your own descriptor, compared by cosine: a function from a uint8 (240, 320, 3) picture to a vector,
           a scikit-learn transformer of (n, 240, 320, 3) arrays, or "file.py:name" for either.
@@ -54,51 +86,84 @@ def build_index(photos: Collection, method: Any = "best", *, client: Any = None,
     {'method': 'eoh', 'blocks': 4, 'bins': 8, 'orientation': 'angle'}
     """
     made_by("open_collection", "photos", photos, Collection)
-    if isinstance(method, str) and not is_reference(method):
-        return _named(photos, method, options, client)
+    found = as_method(method, **options)
+    if found.ready:
+        if found.ready.fingerprint != photos.fingerprint:
+            raise InputError("This index was built for other photos.")
+        return found.ready
+    if not (build := found.build):
+        raise InputError(
+            "Scores and embeddings that were computed elsewhere can be evaluated, but not searched."
+        )
+
+    def index() -> Index:
+        return Index(build(photos, client), found.parameters, photos.fingerprint)
+
+    return photos.derived(digest(found.parameters), index) if found.is_built_in else index()
+
+
+def as_method(method: Any = "best", **options: Any) -> Method:
+    """The method for anything that `evaluate` takes, or for a dict of its arguments."""
+    if isinstance(method, Mapping):
+        return as_method(**method, **options)
+    if isinstance(method, str) and not is_reference(method) and not parts_of(method):
+        return _built_in(method, options)
     if options:
         raise InputError(f"Only a named method takes options, such as {next(iter(options))!r}.")
-    if isinstance(method, Index):
-        if method.fingerprint != photos.fingerprint:
-            raise InputError("This index was built for other photos.")
+    if isinstance(method, Method):
         return method
-    from .baselines import own_descriptor
-
-    descriptor = load_object(method) if isinstance(method, str) else method
+    if isinstance(method, Index):
+        return Method(method.parameters["method"], method.parameters, ready=method)
+    if parts := parts_of(method):
+        arrays = resolve_name(_OWN_ARRAYS)(parts)
+        return Method(arrays.label, {"method": arrays.kind}, arrays=arrays)
+    descriptor = named("method", method, {})[1] if isinstance(method, str) else method
     name = getattr(descriptor, "__name__", type(descriptor).__name__)
-    return Index(own_descriptor(photos, descriptor), {"method": name}, photos.fingerprint)
+    label = Path(method).name if isinstance(method, str) else name
+    return Method(
+        label, {"method": name}, lambda photos, _: resolve_name(_OWN_DESCRIPTOR)(photos, descriptor)
+    )
 
 
-def usable_method(name: str) -> str:
-    """A method's own name, if it can run here with its default options."""
-    if (name := one_of("method", name, METHODS)) == "deep":
-        require_extra()
-    return name
+def methods_by_name(methods: Methods) -> dict[str, Method]:
+    """Each method, resolved, under a label of its own that names no folder. A dict keeps its labels.
+
+    Examples
+    --------
+    >>> list(methods_by_name(["EOH", np.mean, np.mean, {"method": "eoh", "bins": 4}]))
+    ['eoh', 'mean', 'mean (2)', 'eoh, bins=4']
+    """
+    if isinstance(methods, Mapping):
+        return {str(label): as_method(method) for label, method in methods.items()}
+    found: dict[str, Method] = {}
+    for method in map(as_method, methods if isinstance(methods, list | tuple) else [methods]):
+        taken = {*found, *([] if method.is_built_in else METHODS)}  # your `hog` is not ours
+        labels = (f"{method.label} ({number})" if number > 1 else method.label for number in count(1))
+        found[next(label for label in labels if label not in taken)] = method
+    return found
 
 
-def _named(photos: Collection, method: str, options: dict[str, Any], client: Any) -> Index:
-    name = one_of("method", method, METHODS)
-    build = getattr(import_module(f"{__package__}.{METHODS[name]}"), name)
-    accepted = inspect.signature(build).parameters
+def _built_in(text: str, options: dict[str, Any]) -> Method:
+    name, function = named("method", text, METHODS)
+    accepted = inspect.signature(function).parameters
     defaults = {key: each.default for key, each in accepted.items() if key not in ("photos", "client")}
-    for option in options.keys() - defaults.keys():
-        raise (
-            unknown(f"option of {name}", option, defaults)
-            if defaults
-            else InputError(f"{name} has no options.")
-        )
     for option, value in options.items():
+        if option not in defaults:
+            raise (
+                unknown(f"option of {name}", option, defaults)
+                if defaults
+                else InputError(f"{name} has no options.")
+            )
         if isinstance(defaults[option], bool) and not isinstance(value, bool):
             raise InputError(f"{option} must be True or False, not {value!r}.")
     parameters = {"method": name} | {key: _plain(value) for key, value in (defaults | options).items()}
-    if name == "deep" and parameters["embeddings"] is None:
-        checkpoint = find_checkpoint(parameters["model"])
-        parameters["model"] = public_name(parameters["model"])
-        parameters |= {"revision": checkpoint.revision, "precision": checkpoint.precision}
-    where = {"client": client} if "client" in accepted else {}
-    return photos.derived(
-        digest(parameters), lambda: Index(build(photos, **options, **where), parameters, photos.fingerprint)
-    )
+    parameters |= getattr(sys.modules[function.__module__], "provenance", lambda _: {})(defaults | options)
+
+    def build(photos: Collection, client: Any) -> Scorer:
+        return function(photos, **options, **({"client": client} if "client" in accepted else {}))
+
+    label = ", ".join([name, *(f"{key}={Path(str(parameters[key])).name}" for key in options)])
+    return Method(label, parameters, build, is_built_in=True)
 
 
 def _plain(value: Any) -> Any:
@@ -112,3 +177,11 @@ def _plain(value: Any) -> Any:
             f"An option must be a number, a name or an array of numbers, not {type(value).__name__}."
         )
     return digest(array)
+
+
+def parts_of(method: Any) -> list:
+    """A method's arrays or their files, as in "scores.npy" or "sketches.npy+photos.npy". Other methods have none."""
+    if isinstance(method, str | Path):
+        text = str(method).strip()
+        return re.split(r"(?i)(?<=\.npy)\s*\+\s*", text) if text.lower().endswith(".npy") else []
+    return list(method) if type(method) in (tuple, list) else [method] if hasattr(method, "__array__") else []

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ..data.benchmark import Benchmark
-from ..data.labels import class_key
+from ..data.inputs.names import class_key
 
 BLOCKS = (4, 6, 8, 9, 10, 12, 14, 16, 17, 20, 21)
 BINS = (4, 5, 6, 8, 12, 16)  # the paper says "various", and that 8 is best

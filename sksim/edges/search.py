@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from ..data.collection import Collection
-from ..data.errors import whole_number
-from ..data.images import ImageLike
+from ..data.inputs.checks import whole_number
+from ..data.media.images import ImageLike
 from ..data.results import result_table
 from .methods import build_index
 from .sketch import read_sketch

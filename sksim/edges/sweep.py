@@ -9,21 +9,28 @@ import xarray as xr
 from threadpoolctl import threadpool_limits
 
 from ..data.benchmark import Benchmark
-from ..data.errors import InputError, made_by, whole_number
+from ..data.inputs.checks import InputError, made_by, whole_number
 from ..data.jobs import run_jobs
-from ..data.records import SHARE, with_ceiling
-from ..data.store import provenance
+from ..data.storage.declarations import SHARE, with_ceiling
+from ..data.storage.store import provenance
 from ..stats.records import mean_variables
 from .eoh import MASKS, SIGMA, THRESHOLDS, check_setting, edge_pixels, histograms, photo_edges
 from .evaluation import query_record
 from .measures import average_precision, precision_at, rankings, ranks_of
 from .paper import BINS, BLOCKS
 from .sketch import read_queries
-from .split import Halves, split_in_halves
 from .vectors import unit
 
 _MEASURES = ("ap", "precision_at_5", "hit_at_1", "half_ap", "nearest_sketch")
 _BATCH = 512  # sketches, and photos, whose histograms are in memory at once
+_SKETCHERS = 10  # Flickr15K's
+_FEWEST = 10  # sketches that can be split
+
+
+class Halves(NamedTuple):
+    queries: np.ndarray  # "train", "test", or "" for a sketch that is in neither half
+    test_photos: np.ndarray  # booleans; the other photos are for training
+    how: str  # "by sketcher", "within each class", "with their photos", or "" for too few sketches
 
 
 class _Setting(NamedTuple):
@@ -76,12 +83,8 @@ def sweep_eoh(
     (2, 3)
     """
     made_by("open_benchmark", "bench", bench, Benchmark)
-    blocks, bins = (list(dict.fromkeys(np.atleast_1d(values).tolist())) for values in (blocks, bins))
-    if not blocks or not bins:
-        raise InputError("blocks and bins each need at least one value.")
+    blocks, bins = checked_settings(blocks, bins)
     settings = [_Setting(*each, "angle") for each in product(blocks, bins)] + list(map(_Setting, blocks))
-    for setting in settings:
-        check_setting(*setting)
     seed = whole_number("seed", seed, least=0)
     sketches = [edge_pixels(sketch) for sketch in read_queries(bench)]
     halves = split_in_halves(bench, seed=seed)
@@ -102,6 +105,16 @@ def sweep_eoh(
     return sweep.assign(
         mean_variables(sweep.ap, "map") | mean_variables(sweep.ap_masks, "map_masks")
     ).assign_attrs(provenance("eoh sweep", parameters, bench.fingerprint))
+
+
+def checked_settings(blocks: Sequence[int], bins: Sequence[int]) -> tuple[list[int], list[int]]:
+    """The distinct grids and numbers of bins, if EOH can make them all."""
+    grids, counts = (list(dict.fromkeys(np.atleast_1d(values).tolist())) for values in (blocks, bins))
+    if not grids or not counts:
+        raise InputError("blocks and bins each need at least one value.")
+    for setting in product(grids, counts):
+        check_setting(*setting)
+    return grids, counts
 
 
 def _measure(shared: _Shared, setting: _Setting) -> dict[str, np.ndarray]:
@@ -136,3 +149,40 @@ def _cosines(sketches: list[np.ndarray], others: list[np.ndarray], setting: _Set
 
     for queries in described(sketches):
         yield from np.hstack([queries @ batch.T for batch in described(others)])
+
+
+def split_in_halves(bench: Benchmark, *, seed: int = 0) -> Halves:
+    """Halve each class's photos, and the sketches: by sketcher if all ten are there, else by class too.
+
+    A sketch takes part if its class has sketches and photos in both halves. At instance level, each sketch goes
+    with its photo. Unless at least ten sketches take part, and at least half of all, nothing is split.
+    """
+    rng = np.random.default_rng(seed)
+    labels = np.array([query.label for query in bench.queries])
+    classes = np.full(len(bench.photos), -1)
+    for number, members in enumerate(bench.members.values()):
+        classes[members] = number if bench.relevance == "class" else 0  # else half of the sought photos
+    test_photos = _every_other(classes, rng)
+    share_in_test = np.array([test_photos[bench.members[label]].mean() for label in labels])
+
+    sketchers, sketcher = np.unique([query.sketcher for query in bench.queries], return_inverse=True)
+    if bench.relevance == "instance":
+        how, test = "with their photos", share_in_test == 1
+    elif len(sketchers) >= _SKETCHERS:
+        how, test = "by sketcher", _every_other(np.zeros(len(sketchers)), rng)[sketcher]
+    else:
+        how, test = "within each class", _every_other(labels, rng)
+    usable = np.full(len(labels), test.any() and not test.all())
+    if bench.relevance == "class":
+        usable &= np.isin(labels, labels[test]) & np.isin(labels, labels[~test])
+        usable &= (share_in_test > 0) & (share_in_test < 1)
+    if usable.sum() < max(_FEWEST, len(labels) / 2):
+        how, usable = "", np.zeros_like(usable)
+    return Halves(np.where(usable, np.where(test, "test", "train"), ""), test_photos, how)
+
+
+def _every_other(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A random half of each group."""
+    chosen = np.zeros(len(groups), bool)
+    chosen[np.lexsort((rng.random(len(groups)), groups))[1::2]] = True
+    return chosen

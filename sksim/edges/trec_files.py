@@ -6,8 +6,8 @@ from typing import Any
 from urllib.parse import quote
 
 from ..data.benchmark import Benchmark
-from ..data.errors import whole_number
-from ..data.store import replacing
+from ..data.inputs.checks import whole_number
+from ..data.storage.store import replacing
 from .evaluation import rank_photos
 
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..data import images, video
 from ..data.collection import Collection
-from ..data.errors import InputError
+from ..data.inputs.checks import InputError
+from ..data.media import images, video
 from .painting import is_painting
 
 

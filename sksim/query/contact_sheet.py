@@ -7,9 +7,9 @@ import pandas as pd
 from PIL import Image, ImageDraw, ImageFont, ImageOps, PngImagePlugin
 
 from ..data.collection import Collection
-from ..data.errors import InputError
+from ..data.inputs.checks import InputError
 from ..data.pictures import Caption
-from ..data.store import replacing
+from ..data.storage.store import replacing
 
 _CELL, _GAP, _CAPTION = (240, 180), 12, 24  # pixels
 _COLUMNS, _MOST_SHOWN = 5, 500

@@ -7,11 +7,12 @@ from skimage import color
 from skimage.morphology import convex_hull_image
 
 from ..color.extraction import DEFAULTS, cluster_images
-from ..color.rankers import CALIBRATION, Ranker
+from ..color.people.calibrated import CALIBRATION
+from ..color.rankers import Ranker
 from ..color.search import SIGMA, retrieve
 from ..color.signatures import Signatures
 from ..color.space import chroma
-from ..data.errors import InputError
+from ..data.inputs.checks import InputError
 
 _WHITE_LIGHTNESS, _WHITE_CHROMA = 96, 4
 

@@ -9,25 +9,22 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..color.extraction import extract_signatures
-from ..color.grid import THETA
-from ..color.rankers import RankerLike
+from ..color.rankers import THETA, RankerLike
 from ..color.search import DEFAULT_RANKER, SIGMA, checked_ranking, retrieve
 from ..color.signatures import Signatures, checked_signatures
 from ..color.space import to_points
 from ..data.collection import Collection
-from ..data.errors import InputError, made_by, whole_number
-from ..data.images import ImageLike, read_picture
+from ..data.inputs.checks import InputError, made_by, whole_number
+from ..data.media.images import ImageLike, read_picture
 from ..data.pictures import Pictures
 from ..data.results import result_table
-from ..edges import pretrained
+from ..edges.matching import pretrained
 from ..edges.methods import build_index
 from ..edges.sketch import read_sketch
 from ..edges.vectors import checked_rows
-from .feedback import Feedback, Screen, pick_evidence, read_feedback
-from .fusion import Part, log_odds
-from .moments import left_out
+from .feedback import Feedback, Screen, color_vectors, joint_vectors, pick_evidence, read_feedback
+from .fusion import Part, left_out, log_odds
 from .painting import is_painting, painting_scores
-from .vectors import color_vectors, joint_vectors
 
 _PICKS_KEPT = 32
 

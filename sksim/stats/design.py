@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..data.errors import InputError, several, unknown
-from ..data.records import GROUP, UNITS, unit_dims
+from ..data.inputs.checks import InputError, several, unknown
+from ..data.storage.declarations import GROUP, UNITS, unit_dims
 from .intervals import Bounds
 from .variance import Sample
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..data.errors import InputError, several
-from ..data.records import unit_dims
+from ..data.inputs.checks import InputError, several
+from ..data.storage.declarations import unit_dims
 
 _OF_EACH_RUN = ("top_k", "chance", "ceiling", "fingerprint", "parameters", "versions")
 _MOST_PADDING = 3  # how many times the memory of the runs it may take to line their units up by label

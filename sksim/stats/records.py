@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..data.errors import InputError, unknown
+from ..data.inputs.checks import InputError, unknown
 from .design import UNSAMPLED, Design, Names, Side
 from .intervals import NEGLIGIBLE, Finding, holm, mean_of, paired_test, unpaired_test
 from .variance import side_by_side

@@ -30,7 +30,7 @@ class Groups(NamedTuple):
 
     @property
     def mean(self) -> np.ndarray:
-        return np.where(self.weights.any(axis=1), (self.weights * self.means).sum(axis=1), np.nan)
+        return (self.sizes * self.means).sum(axis=1) / self.sizes.sum(axis=1)
 
     @property
     def effective_number(self) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.errors import InputError
+from ..data.inputs.checks import InputError
 
 DIGITS = 3
 SIGNIFICANCE = 0.05
@@ -47,13 +47,15 @@ def verdict(row: Any) -> str:
 
 
 def listed(items: Iterable[Any], last: str = "and") -> str:
-    """Labels or phrases as a list in a sentence.
+    """Labels or phrases as a list in a sentence. A table gives each row's label with its `interval`.
 
     Examples
     --------
     >>> listed([4.0, 8.0, float("inf")])
     '4, 8 and ∞'
     """
+    if hasattr(items, "iterrows"):
+        items = [f"{label(name)} {interval(row)}" for name, row in items.iterrows()]
     words = [label(item) for item in items]
     if len(words) < 2:
         return "".join(words) or "none"

@@ -8,12 +8,12 @@ from typing import Any
 
 import yaml
 
-from ..data.errors import InputError
-from .parameters import DATA
+from ..data.inputs.checks import InputError
+from .parameters import PATHS
 from .plan import Given, normal_name
 
 MAX_BYTES = 100_000
-_PATHS = (*DATA, "notebooks", "out")
+_LIST = r"\[[^\[\]]*\]"
 
 
 def from_command(
@@ -54,13 +54,13 @@ def read_study(path: str | Path) -> list[Given]:
     for key, node, is_batch in _entries(root):
         where = f"{path}, line {key.start_mark.line + 1}: "
         is_list = isinstance(node, yaml.SequenceNode)
-        items = node.value if is_list else [node]
-        if not all(isinstance(item, yaml.ScalarNode) for item in [key, *items]):
+        texts: list[Any] = [_text(item, is_batch) for item in (node.value if is_list else [node])]
+        if None in [_text(key, False), *texts]:
             raise InputError(f"{where}a parameter takes one value or a plain list of them.")
-        name, texts = normal_name(key.value), [item.value for item in items]
+        name = normal_name(key.value)
         if name in given:
             raise InputError(f"{where}{name} is given twice.")
-        if name in _PATHS and texts in ([], [""]):  # else a forgotten folder would quietly run the demo
+        if name in PATHS and texts in ([], [""]):  # else a forgotten folder would quietly run the demo
             raise InputError(f"{where}{name} has no value.")
         value = texts if is_list else batch_values(texts[0]) if is_batch else texts[0]
         given[name] = Given(key.value, value, path.parent.resolve(), where, is_batch)
@@ -68,8 +68,18 @@ def read_study(path: str | Path) -> list[Given]:
 
 
 def batch_values(text: str) -> list[str]:
-    """The values in "0,1,2". Spaces do not part them, since a path may hold some."""
-    return [item.strip(" '\"") for item in re.split("[,;]", text.strip(" []")) if item.strip()]
+    """The values in "0,1,2" or in "[4,8],[16,32]". Spaces do not part them, since a path may hold some."""
+    if enclosed := re.fullmatch(rf"\[((?:[^\[\]]|{_LIST})*)\]", text.strip()):
+        text = enclosed[1]
+    return [item.strip(" '\"") for item in re.findall(rf"\s*{_LIST}|[^,;]+", text) if item.strip()]
+
+
+def _text(node: yaml.Node, is_batch: bool) -> str | None:
+    """A plain value or, in a batch, a list of them as a flag would have it."""
+    if is_batch and isinstance(node, yaml.SequenceNode):
+        items = [_text(item, False) for item in node.value]
+        return None if None in items else f"[{', '.join(map(str, items))}]"
+    return node.value if isinstance(node, yaml.ScalarNode) else None
 
 
 def _entries(root: yaml.MappingNode) -> Iterator[tuple[yaml.Node, yaml.Node, bool]]:

@@ -19,15 +19,14 @@ from markupsafe import Markup, escape
 from nbconvert.filters import markdown2html_mistune
 from nbformat import NotebookNode
 
-from ..data.store import versions
+from ..data.storage.store import versions
 from ..stats import wording
 from ..views.figures import MIME_TYPE
-from .cells import parsed_cell
 from .inputs import SOURCES
-from .notebooks import Executed
+from .notebooks import Executed, parsed_cell
 from .plan import Step
-from .terms import new_terms
 
+GLOSSARY = Path(__file__).with_name("templates") / "glossary.md"
 _NOT_LISTED = ("out", "scheduler", "title", "credit", "publish")
 _EXPOSE = "window.vegaEmbed = vegaEmbed;"
 _pages = jinja2.Environment(loader=jinja2.PackageLoader("sksim.study"), autoescape=True, trim_blocks=True)
@@ -49,13 +48,6 @@ class Report(NamedTuple):
     values: dict[str, str]  # of the parameters that it ran with
     is_demo: bool
     html: str
-
-
-class Section(NamedTuple):
-    """A part of the index page."""
-
-    findings: list[Markup]
-    terms: dict[str, str]  # that it is the first to use
 
 
 class Block(NamedTuple):
@@ -111,16 +103,11 @@ def default_title(reports: list[Report]) -> str:
 def index(title: str, reports: list[Report], notices: list[str], files: list[str], page: Page) -> str:
     """The page that leads with every report's findings."""
     is_demo = all(report.is_demo for report in reports)
-    defined: set[str] = set()
     # The advice of several runs would contradict itself, so it then stays with each.
     is_one_voice = sum(bool(report.advice) for report in reports) == 1
-    leading = [each for report in reports for each in report.advice if is_one_voice]
-    advice, sections = Section(leading, new_terms(leading, defined)), []
-    for report in reports:
-        findings = report.findings if is_one_voice else report.advice + report.findings
-        sections.append((report, Section(findings, new_terms([report.figure, *findings], defined))))
-    parts = {"advice": advice, "reports": sections, "notices": notices, "files": files}
-    return _render("index.html", page, title=title, is_demo=is_demo, **parts)
+    glossary = Markup(markdown2html_mistune(GLOSSARY.read_text("utf-8")))
+    parts = {"reports": reports, "notices": notices, "files": files, "glossary": glossary}
+    return _render("index.html", page, title=title, is_demo=is_demo, is_one_voice=is_one_voice, **parts)
 
 
 def _render(template: str, page: Page, **values: Any) -> str:
@@ -152,6 +139,8 @@ def _blocks(notebook: NotebookNode, publish: bool) -> Iterator[Block]:
                 yield Block("withheld", None)
             source = _without_settings(cell.source) if publish and "parameters" in tags else cell.source
             yield Block("code", source)
+            if any(output.get("ename") == "SystemExit" for output in cell.outputs):
+                return
 
 
 def _without_settings(source: str) -> str:

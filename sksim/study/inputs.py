@@ -1,7 +1,7 @@
 """What a notebook works on: its checked parameters, and the data that they name."""
 
-from collections.abc import Mapping, MutableMapping
-from functools import cached_property
+import warnings
+from collections.abc import Callable, Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
 
@@ -9,82 +9,70 @@ import xarray as xr
 
 from .. import views
 from ..color.extraction import extract_signatures
+from ..color.people.log import Log, open_log
+from ..color.people.prediction import example_log
 from ..color.signatures import Signatures
-from ..data import store
 from ..data.benchmark import Benchmark, open_benchmark
 from ..data.collection import Collection, open_collection
 from ..data.demo import demo_folder
-from ..data.errors import InputError, unknown
-from .cells import assignments
-from .parameters import DATA, KNOWN, checked, parsed
+from ..data.inputs.checks import InputError, unknown
+from ..data.storage import store
+from .notebooks import assignments
+from .parameters import PATHS, RUN, parsed, plain
 
 SOURCES = ("photos", "benchmark", "signatures")  # without any of these, a study runs on the demo
 _INJECTED = "# Parameters\n"  # how the cell begins that papermill adds
 
 
 class Study:
-    """A notebook's parameters as attributes, and the data that they name. With none, that is the demo."""
+    """A notebook's parameters as attributes, and the data that they name. With none, that is the demo.
 
-    photos: list[Path]
-    benchmark: Path | None
-    signatures: Path | None
-    sketches: list[Path | None]
-    people: Path | None
-    out: Path | None
-    scheduler: str | None
+    It reads the notebook's variables whenever it is asked, so a parameter's latest value counts.
+    """
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
-        self._values = dict(values)
-        for name in (*DATA, "out", "scheduler"):
-            setattr(self, name, checked(name, values.get(name)))
-        if any(self.sketches) and not self.benchmark:
+    def __init__(self, variables: Mapping[str, Any], paths: Mapping[str, Any] | None = None) -> None:
+        self._variables, self._paths = variables, dict(paths or {})
+        self._opened: dict[str, Any] = {}
+        self.pick(*PATHS)
+        if self.sketches and not self.benchmark:
             raise InputError("sketches need a benchmark, which says which photos each sketch should find.")
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in self._values:
+        if name in PATHS:
+            # After `signatures = study.color_signatures()`, the parameter is still the path that it was.
+            if _is_path(value := self._variables.get(name)):
+                self._paths[name] = value
+            elif name not in self._paths:
+                raise InputError(
+                    f"`{name}` is a parameter that takes a path. Give your variable another name."
+                )
+            return parsed(name, self._paths[name])
+        if name.startswith("_") or name not in {*self._variables, *RUN}:
             raise AttributeError(f"The notebook has no parameter {name!r}. Add it to the parameters cell.")
-        return checked(name, self._values[name]) if name in KNOWN else self._values[name]
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._values
+        return self._variables.get(name)
 
     def pick(self, *names: str) -> dict[str, Any]:
         """Some parameters, to pass on as keyword arguments."""
         return {name: getattr(self, name) for name in names}
 
     @property
-    def is_demo(self) -> bool:
-        return not any(self.pick(*SOURCES).values())
-
-    @cached_property
     def collection(self) -> Collection:
         """``photos``, or else the benchmark's."""
         if self.photos:
-            return open_collection(self.photos, **self._declared("every", "keyframe_folders"))
+            return self._once(open_collection, self.photos, **self._declared("every", "keyframe_folders"))
         return self.bench.photos
 
-    @cached_property
+    @property
     def bench(self) -> Benchmark:
         """``benchmark`` with its own sketches, or with those in ``sketches``."""
-        if not (self.benchmark or self.is_demo):
+        if not self.benchmark and any(self.pick(*SOURCES).values()):
             raise InputError("This study needs photos and sketches that belong together. Set `benchmark`.")
-        if len(self.sketches) > 1:
-            raise InputError("A notebook takes one folder of sketches. `sksim run` takes several.")
-        return open_benchmark(self.benchmark or demo_folder(), sketches=next(iter(self.sketches), None))
+        return self._once(open_benchmark, self.benchmark or demo_folder(), self.sketches)
 
-    @cached_property
+    @property
     def client(self) -> Any:
         """A Dask client for ``scheduler``, or None."""
-        if not self.scheduler:
-            return None
-        try:
-            from distributed import Client
-
-            return Client(self.scheduler, timeout=10, set_as_default=False)
-        except ImportError:
-            raise InputError("A scheduler needs Dask: install sksim's `cluster` extra.") from None
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot reach a Dask scheduler at {self.scheduler}: {error}") from None
+        return self._once(connect, self.scheduler) if self.scheduler else None
 
     def color_signatures(self) -> Signatures:
         """The saved ``signatures``, or else those extracted from `collection`."""
@@ -98,8 +86,46 @@ class Study:
         if self.out:
             store.save(result, self.out / name)
 
+    def sketch_log(self, signatures: Signatures) -> Log:
+        """The log that ``people`` names. Without one, simulated people stand in, and the report says so."""
+        if self.people:
+            return open_log(self.people, signatures)
+        views.finding(
+            "No log was given, so these “people” are simulated, and nothing here is about real ones."
+        )
+        return example_log(signatures, **self._declared("seed"))
+
+    def stop(self, reason: str) -> None:
+        """End the notebook here, without an error. The report has the reason in place of the rest."""
+        views.say(reason, lead="The rest is skipped.")
+        warnings.filterwarnings("ignore", "To exit")  # IPython's advice
+        raise SystemExit(0)
+
     def _declared(self, *names: str) -> dict[str, Any]:
-        return self.pick(*(name for name in names if name in self))
+        return self.pick(*(name for name in names if self._variables.get(name) is not None))
+
+    def _once(self, function: Callable, *arguments: Any, **options: Any) -> Any:
+        if (key := repr((arguments, options))) not in self._opened:
+            self._opened[key] = function(*arguments, **options)
+        return self._opened[key]
+
+
+def connect(scheduler: str) -> Any:
+    """A Dask client."""
+    try:
+        from distributed import Client
+
+        return Client(scheduler, timeout=10, set_as_default=False)
+    except ImportError:
+        raise InputError("A scheduler needs Dask: install sksim's `cluster` extra.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from None
+
+
+def _is_path(value: Any) -> bool:
+    return (
+        all(map(_is_path, value)) if isinstance(value, list | tuple) else isinstance(value, str | Path | None)
+    )
 
 
 def open_study(namespace: MutableMapping[str, Any]) -> Study:
@@ -114,19 +140,8 @@ def open_study(namespace: MutableMapping[str, Any]) -> Study:
         if name not in defaults and name != "out":
             raise unknown("parameter", name, defaults)
         namespace[name] = plain(parsed(name, namespace[name], defaults.get(name)))
-    return Study({**namespace, **_overwritten(namespace)})
-
-
-def _overwritten(namespace: Mapping[str, Any]) -> dict[str, Any]:
-    """What each path was at the last `open_study`, if a later cell put data in its place.
-
-    After ``signatures = study.color_signatures()``, the notebook can then be run again in the same kernel.
-    """
-    earlier = next((value for value in namespace.values() if isinstance(value, Study)), None)
-    taken = [name for name in DATA if isinstance(namespace.get(name), Signatures | Collection | Benchmark)]
-    if taken and earlier is None:
-        raise InputError(f"`{taken[0]}` is a parameter that takes a path. Give your variable another name.")
-    return {name: getattr(earlier, name) for name in taken}
+    earlier = [value._paths for value in namespace.values() if isinstance(value, Study)]
+    return Study(namespace, *earlier[:1])
 
 
 def _papermill_cells(namespace: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -143,12 +158,3 @@ def _is_interactive(namespace: Mapping[str, Any]) -> bool:
     """Whether a person runs the cells, in any order. Only then may a cell ask for input."""
     request = getattr(namespace.get("get_ipython", lambda: None)(), "parent_header", None) or {}
     return request.get("content", {}).get("allow_stdin", False)
-
-
-def plain(value: Any) -> Any:
-    """The value as a user would write it in a cell: paths are text, and a single one is no list."""
-    if not isinstance(value, list):
-        return str(value) if isinstance(value, Path) else value
-    if len(value) == 1 and isinstance(value[0], Path):
-        return str(value[0])
-    return [plain(item) for item in value]

@@ -1,6 +1,8 @@
-"""Finding, copying and executing the notebooks."""
+"""Finding, reading, copying and executing the notebooks."""
 
+import ast
 import logging
+import os
 import re
 import shutil
 import sys
@@ -9,14 +11,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import nbformat
+import numpy as np
 import papermill
+from IPython.core.inputtransformer2 import TransformerManager
+from IPython.display import display
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from nbclient.exceptions import DeadKernelError
 
-from ..data.errors import InputError, existing_file
-from .cells import RECORDED, assignments
+from ..data.inputs.checks import InputError, existing_file
+from ..data.inputs.names import public_name
+from ..data.inputs.own_code import is_reference
+from ..stats import wording
+from .parameters import COMPUTED, DATA, as_list
 
+RECORDED = "application/vnd.sksim.parameters+json"
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the notebooks inside the package. In a checkout they lie beside it.
 SHIPPED = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
@@ -31,6 +40,7 @@ class Notebook(NamedTuple):
     study: str  # its name in the parameter `studies`
     is_default: bool  # whether it runs when no studies are named
     runs_with: str  # a parameter that brings it in too
+    checks: list[str]  # functions, as "module:name", that refuse bad parameters before any notebook runs
 
 
 class Executed(NamedTuple):
@@ -57,6 +67,7 @@ def read_notebook(path: Path) -> Notebook:
         study=about.get("study", path.stem),
         is_default=about.get("default", False),
         runs_with=about.get("runs_with", ""),
+        checks=about.get("checks", []),
     )
 
 
@@ -98,9 +109,17 @@ def execute(notebook: Notebook, values: Mapping[str, Any]) -> Executed:
     node.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
     # A notebook that was run before holds that run's values, which are not its defaults.
     node.cells = [cell for cell in node.cells if "injected-parameters" not in cell.metadata.get("tags", [])]
-    recording = f"import sksim.study.cells as _cells; _cells.record(globals(), {list(notebook.defaults)})"
+    # A later cell may change a parameter, or put the data in the place of their path.
+    recordings = [
+        f"import sksim.study.notebooks as _notebooks; _notebooks.record(globals(), {names})  # {when}"
+        for when, names in [
+            ("first", list(notebook.defaults)),
+            ("last", [name for name in notebook.defaults if name not in DATA]),
+        ]
+    ]
     cell = _parameters_cell(node)
-    node.cells.insert(0 if cell is None else cell + 1, nbformat.v4.new_code_cell(recording))
+    node.cells.insert(0 if cell is None else cell + 1, nbformat.v4.new_code_cell(recordings[0]))
+    node.cells.append(nbformat.v4.new_code_cell(recordings[1]))
     try:
         node = papermill.execute_notebook(
             nbformat.v4.upgrade(node),
@@ -118,5 +137,71 @@ def execute(notebook: Notebook, values: Mapping[str, Any]) -> Executed:
         raise InputError(f"{notebook.path.name} failed.{error}") from None
     except DeadKernelError:
         raise InputError(f"The kernel of {notebook.path.name} died. It may have run out of memory.") from None
-    recorder = node.cells.pop([cell.source for cell in node.cells].index(recording))
-    return Executed(node, **recorder.outputs[-1].data[RECORDED])
+    records = [
+        cell.outputs[-1].data[RECORDED] for cell in node.cells if cell.source in recordings and cell.outputs
+    ]
+    first, last = records[0], records[-1]  # the same, if the notebook stopped early
+    node.cells = [cell for cell in node.cells if cell.source not in recordings]
+    return Executed(node, first["values"] | last["values"], first["paths"] + last["paths"])
+
+
+def parsed_cell(source: str) -> ast.Module:
+    """The syntax tree of a cell, which may have IPython's commands in it."""
+    return ast.parse(TransformerManager().transform_cell(source))
+
+
+def assignments(source: str) -> dict[str, Any]:
+    """The names that a cell assigns, with their values where those are written out."""
+    found: dict[str, Any] = {}
+    for statement in parsed_cell(source).body:
+        if isinstance(statement, ast.Assign):
+            targets = statement.targets
+        elif isinstance(statement, ast.AnnAssign) and statement.value:
+            targets = [statement.target]
+        else:
+            continue
+        for target in targets:
+            for node in ast.walk(target):
+                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                    found[node.id] = _written_out(statement.value) if node is target else COMPUTED
+    return found
+
+
+def _written_out(node: Any) -> Any:
+    try:
+        return ast.literal_eval(node)
+    except ValueError:
+        return COMPUTED
+
+
+def record(namespace: Mapping[str, Any], names: list[str]) -> None:
+    """Run in a notebook: output each parameter's value as text, and the paths among them."""
+    values = {name: namespace[name] for name in names if name in namespace}
+    paths = [path for name, value in values.items() for path in _paths(value, name in DATA)]
+    texts = {name: shown(value, is_path=name in DATA) for name, value in values.items()}
+    display({RECORDED: {"values": texts, "paths": paths}}, raw=True)
+
+
+def shown(value: Any, *, is_path: bool = False) -> str:
+    """A parameter's value for a report. A path or a function stands as its name."""
+    if isinstance(value, list | tuple | range | np.ndarray):
+        return ", ".join(shown(item, is_path=is_path) for item in as_list(value)) or "none"
+    if isinstance(value, Mapping):
+        return ", ".join(f"{label}: {shown(item)}" for label, item in value.items())
+    if paths := _paths(value, is_path):
+        return "+".join(Path(path).name for path in paths)
+    if value is None:
+        return "none"
+    name = getattr(value, "__name__", None) or getattr(value, "name", None)
+    return name if isinstance(name, str) else public_name(re.sub(r" at 0x\w+", "", wording.label(value)))
+
+
+def _paths(value: Any, is_path: bool) -> list[str]:
+    if isinstance(value, list | tuple):
+        return [path for item in value for path in _paths(item, is_path)]
+    if not isinstance(value, str | Path):
+        return []
+    text = os.path.expanduser(value)
+    if is_path or isinstance(value, Path) or os.path.isabs(text) or is_reference(text):
+        return [os.path.abspath(part) for part in re.split(r"\+(?=[/~]|\w:)", text)]
+    return []

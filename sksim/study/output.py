@@ -12,8 +12,8 @@ from pathlib import Path, PurePosixPath
 
 from filelock import FileLock, Timeout
 
-from ..data.errors import InputError, some
-from ..data.store import replacing
+from ..data.inputs.checks import InputError, some
+from ..data.storage.store import replacing
 
 _RECORD, _LOCK = ".sksim-files.json", ".sksim-lock"
 _DRAFT = "unfinished"
@@ -166,7 +166,7 @@ def _refuse_clashes(out: Path, record: Record, replaced: Collection[str], publis
 def _move_in(draft: Draft, out: Path, stems: Collection[str], source: str, publish: bool) -> None:
     old, new = read_record(out), {name: [_checksum(draft.folder / name)] for name in draft.owners}
     # For sharing, a step's new files replace all that it wrote before, such as its executed notebook.
-    earlier = [name for name in old.files if old.owners.get(name, name.removesuffix(".ipynb")) in stems]
+    earlier = [name for name in old.files if old.owners.get(name) in stems]
     superseded = [name for name in earlier if publish and name not in new]
     _refuse_clashes(out, old, [*new, *superseded], publish)
 

@@ -1,19 +1,21 @@
 """From what a user asked for to the steps of a run: which notebook, with which values, into which folder."""
 
+import inspect
 import math
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from ..data.errors import InputError, look_up, one_of
-from ..data.files import public_names
+from ..data.inputs.checks import InputError, one_of
+from ..data.inputs.names import public_names
 from ..datasets.catalogue import PREFIX
-from .cells import shown
+from ..stats import wording
 from .inputs import SOURCES
-from .notebooks import SHIPPED, Notebook, read_notebook
+from .notebooks import SHIPPED, Notebook, read_notebook, shown
 from .parameters import COMPUTED, DATA, RUN, parsed
 
 MAX_STEPS = 1000
@@ -35,8 +37,7 @@ class Step(NamedTuple):
     notebook: Notebook
     values: dict[str, Any]
     setting: dict[str, Any]  # its label on each dimension of the batch
-    home: Path  # the folder of the batch's joined results, below the output folder
-    folder: Path  # of its own results
+    folder: Path  # of its own results, below the output folder
     variant: str  # what sets it apart, in words
 
     @property
@@ -62,7 +63,7 @@ def make_plan(given: Sequence[Given], own_notebooks: Sequence[Path] = ()) -> Pla
     home = (folder and _parsed(folder, "notebooks")) or SHIPPED
     offered = [read_notebook(path) for path in own_notebooks or sorted(home.glob("*.ipynb"))]
     by_name = _by_name(given, offered)
-    options = {name: _parsed(each, name) for name, each in by_name.items() if name in RUN}
+    options = {name: _parsed(each, name, RUN[name]) for name, each in by_name.items() if name in RUN}
     chosen = offered if own_notebooks else _studies(offered, options.get("studies"), by_name)
 
     steps: list[Step] = []
@@ -72,6 +73,8 @@ def make_plan(given: Sequence[Given], own_notebooks: Sequence[Path] = ()) -> Pla
             notices.append(f"“{notebook.title}” was left out, because it needs other data: give it {needed}.")
         else:
             steps += _steps(notebook, by_name, options.get("publish", False))
+    for step in steps:
+        _check(step)
     if not steps:
         raise InputError(notices[0])
     if len({step.stem for step in steps}) < len(steps) or any(step.stem == "index" for step in steps):
@@ -86,6 +89,14 @@ def normal_name(name: str) -> str:
     return re.sub(r"[- ]", "_", name.strip()).lower()
 
 
+def _check(step: Step) -> None:
+    """Call the functions that the notebook names as its checks, each with the parameters that it takes."""
+    for check in map(resolve_name, step.notebook.checks):
+        taken = inspect.signature(check).parameters
+        if taken.keys() & step.values.keys():
+            check(**{name: value for name, value in step.known_values.items() if name in taken})
+
+
 def _by_name(given: Sequence[Given], notebooks: list[Notebook]) -> dict[str, Given]:
     names = [*(name for notebook in notebooks for name in notebook.defaults), *RUN]
     found = {}
@@ -98,7 +109,8 @@ def _by_name(given: Sequence[Given], notebooks: list[Notebook]) -> dict[str, Giv
             raise InputError(f"{each.where}{error}") from None
         if each.is_batch and name in RUN:
             raise InputError(f"{each.where}A batch cannot run over {name}, which is for the run as a whole.")
-        found[name] = each
+        is_several = name == "sketches" and isinstance(each.value, list | tuple) and len(each.value) > 1
+        found[name] = each._replace(is_batch=True) if is_several else each
     return found
 
 
@@ -108,9 +120,9 @@ def _parsed(given: Given, name: str, default: Any = COMPUTED) -> Any:
 
 def _studies(offered: list[Notebook], names: list[str] | None, given: Mapping[str, Given]) -> list[Notebook]:
     if names:
-        by_study = {notebook.study: notebook for notebook in offered}
-        by_file = {notebook.path.stem: notebook for notebook in offered}
-        return [by_file.get(name) or look_up("study", name, by_study) for name in names]
+        known = [*(notebook.study for notebook in offered), *(notebook.path.stem for notebook in offered)]
+        studies = [one_of("study", name, known) for name in names]
+        return [each for study in studies for each in offered if study in (each.study, each.path.stem)]
     present = {
         name for name, each in given.items() if name not in DATA or each.is_batch or _parsed(each, name)
     }
@@ -147,30 +159,12 @@ def _steps(notebook: Notebook, given: Mapping[str, Given], publish: bool) -> Ite
     }
     if (size := math.prod(map(len, batch.values()))) > MAX_STEPS:
         raise InputError(f"The batch has {size:,} runs, and the limit is {MAX_STEPS:,}.")
-    for home, of_sketches, values in _sets_of_sketches(fixed):
-        for number, labels in enumerate(product(*batch.values()), 1):
-            setting = dict(zip(batch, labels, strict=True))
-            words = [f"{name} = {shown(label)}" for name, label in setting.items()]
-            folder = re.sub(r"[^\w.=-]+", "_", " ".join([str(number), *words]).replace(" = ", "="))[:100]
-            yield Step(
-                notebook,
-                values | {name: batch[name][label] for name, label in setting.items()},
-                setting,
-                home,
-                home / folder if batch else home,
-                ", ".join(filter(None, [of_sketches, *words])),
-            )
-
-
-def _sets_of_sketches(values: dict[str, Any]) -> Iterator[tuple[Path, str, dict[str, Any]]]:
-    """(folder, description, values) for each folder of sketches. The first one's results lie on top."""
-    if not any(values.get("sketches", [])):
-        yield Path(), "", values
-        return
-    for number, path in enumerate(values["sketches"], 1):
-        folder = f"sketches-{number}-{path.name if path else 'own'}" if number > 1 else ""
-        words = f"sketches from {path.name}" if path else "the benchmark's own sketches"
-        yield Path(folder), words, values | {"sketches": path}
+    for number, labels in enumerate(product(*batch.values()), 1):
+        setting = dict(zip(batch, labels, strict=True))
+        words = [f"{name} = {wording.label(label)}" for name, label in setting.items()]
+        folder = re.sub(r"[^\w.=-]+", "_", " ".join([str(number), *words]).replace(" = ", "="))[:100]
+        values = fixed | {name: batch[name][label] for name, label in setting.items()}
+        yield Step(notebook, values, setting, Path(folder if batch else ""), ", ".join(words))
 
 
 def _choices(given: Given, name: str, default: Any, publish: bool) -> dict[Any, Any]:
@@ -180,11 +174,16 @@ def _choices(given: Given, name: str, default: Any, publish: bool) -> dict[Any, 
     if not single or len(set(map(repr, single))) < len(single):
         raise InputError(f"{given.where}A batch over {name} needs one or more values, all different.")
     labels: list = single
-    if all(isinstance(value, Path) for value in single):
-        # For sharing, a path shows no more than was typed below the run's own folder.
-        common = os.path.commonpath([value.parent for value in single])
-        within = [value.relative_to(common).as_posix() for value in single]
-        labels = public_names(str(text).removeprefix(PREFIX) for text in given.value) if publish else within
+    if paths := [value for value in single if isinstance(value, Path)]:
+        common = os.path.commonpath([path.parent for path in paths])
+
+        def label(typed: Any, path: Path | None) -> str:
+            """For sharing, a path shows no more than was typed below the run's own folder."""
+            if path is None:
+                return "none"
+            return str(typed).removeprefix(PREFIX) if publish else path.relative_to(common).as_posix()
+
+        labels = public_names(map(label, given.value, single))
     elif not all(isinstance(value, int | float) and not isinstance(value, bool) for value in single):
         labels = public_names(map(shown, single))
     return dict(zip(labels, values, strict=True))

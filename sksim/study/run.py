@@ -1,6 +1,5 @@
 """A whole run: check the input, execute each step, join a batch's results, and write the reports."""
 
-import math
 import sys
 from collections.abc import Sequence
 from itertools import count
@@ -8,21 +7,18 @@ from pathlib import Path
 
 import nbformat
 
-from ..color.grid import check_size
-from ..data import store
-from ..data.cache import digest
-from ..data.files import refuse_inside
+from ..data.media.files import refuse_inside
 from ..data.sketch_log import read_rows
+from ..data.storage import store
+from ..data.storage.cache import digest
 from ..edges.sketch import read_queries
 from ..stats import join
 from . import export
-from .inputs import Study, plain
+from .inputs import Study, connect
 from .notebooks import execute
 from .output import Draft, drafting, read_record
-from .parameters import DATA
+from .parameters import DATA, plain
 from .plan import Given, Plan, Step, make_plan
-
-_CUBE = ("strategies", "sigmas", "n_circles", "rankers")
 
 
 def run_study(given: Sequence[Given], notebooks: Sequence[Path] = ()) -> Path:
@@ -64,12 +60,12 @@ def _run_step(step: Step, draft: Draft, page: export.Page) -> export.Report:
 
 def _join_batches(steps: list[Step], draft: Draft) -> list[str]:
     """Join the results of the same name from a notebook's runs. Give a sentence for those that cannot be."""
-    batches: dict[tuple[Path, Path, str], dict[tuple, Path]] = {}
-    first_step: dict[tuple[Path, Path, str], Step] = {}
+    batches: dict[tuple[Path, str], dict[tuple, Path]] = {}
+    first_step: dict[tuple[Path, str], Step] = {}
     for step in steps:
         for name, owner in draft.owners.items():
             if step.setting and owner == step.stem and name.endswith(".nc"):
-                key = (step.notebook.path, step.home, Path(name).relative_to(step.folder).as_posix())
+                key = (step.notebook.path, Path(name).relative_to(step.folder).as_posix())
                 batches.setdefault(key, {})[tuple(step.setting.values())] = draft.folder / name
                 first_step.setdefault(key, step)
     notices = []
@@ -79,9 +75,7 @@ def _join_batches(steps: list[Step], draft: Draft) -> list[str]:
             results = {setting: store.load(file) for setting, file in files.items()}
             taken = next(iter(results.values())).variables
             joined = join(results, [f"{dim}_given" if dim in taken else dim for dim in step.setting])
-            with draft.results_of(
-                (step.home / step.notebook.path.stem).as_posix(), owner=step.stem
-            ) as folder:
+            with draft.results_of(step.notebook.path.stem, owner=step.stem) as folder:
                 store.save(joined, folder / name)
         except (ValueError, TypeError):
             notices.append(f"The runs' files {name} could not be joined. Each is in its run's folder.")
@@ -116,23 +110,21 @@ def _default_folder(name: str, source: str, publish: bool) -> Path:
 
 def _check_input(plan: Plan, studies: list[Study], out: Path) -> None:
     """Raise what can be known before any notebook runs."""
-    for step, study in zip(plan.steps, studies, strict=True):
-        if step.known_values.keys() >= {*_CUBE, "n_variations"}:
-            cells = math.prod(len(getattr(study, name)) for name in _CUBE)
-            check_size(cells, 1, study.n_variations, step.known_values.get("top_k") or 0)
-    for study in {repr(study.pick(*DATA)): study for study in studies}.values():
+    on_data = {
+        (repr(study.pick(*DATA)), "sketches" in step.notebook.defaults): study
+        for step, study in zip(plan.steps, studies, strict=True)
+    }
+    for (_, reads_sketches), study in on_data.items():
         if study.photos:
             refuse_inside(out, study.collection.folders)
         if study.benchmark:
-            refuse_inside(out, [*study.bench.photos.folders, *filter(None, study.sketches)])
+            refuse_inside(out, [*study.bench.photos.folders, *filter(None, [study.sketches])])
+            for _ in read_queries(study.bench) if reads_sketches else ():
+                pass
         if study.people:
             read_rows(study.people)
-    for study in {repr(study.pick(*DATA)): study for study in studies if "sketches" in study}.values():
-        if study.benchmark:
-            for _ in read_queries(study.bench):
-                pass
-    if client := Study({"scheduler": plan.options.get("scheduler")}).client:
-        client.close()
+    if scheduler := plan.options.get("scheduler"):
+        connect(scheduler).close()
 
 
 def _without_out(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:

@@ -5,11 +5,17 @@ from html import escape
 from typing import Any
 
 import pandas as pd
+import xarray as xr
 from IPython.display import display
 
+from ..data.benchmark import Benchmark
+from ..data.storage.cache import digest
 from ..data.tables import as_table
-from ..data.thumbnails import Picture, grid_html, wrapped
+from ..edges.sketch import read_sketch
 from ..stats import wording
+from .displays import Picture, grid_html, wrapped
+
+_SKETCHES, _PHOTOS = 3, 6  # of `rankings`
 
 
 def show(html: str, role: str, plain: str = "") -> None:
@@ -35,25 +41,27 @@ def table(
 ) -> None:
     """Show a table. Its index is shown if it has a name. A folded table opens with a click on its caption."""
     frame = as_table(frame)
-    levels = frame.index.to_frame(index=False) if any(frame.index.names) else pd.DataFrame()
-    columns = [(name, values.map(wording.label), "left") for name, values in levels.items()]
-    for name, values in frame.items():
-        side = "right" if pd.api.types.is_numeric_dtype(values) else "left"
-        columns.append((name, [_cell(value, name, digits) for value in values], side))
-    names, texts, sides = zip(*columns, strict=True)
-
-    def row(tag: str, cells: Any) -> str:
-        pairs = zip(cells, sides, strict=True)
-        html = "".join(f'<{tag} style="text-align:{side}">{_html(cell)}</{tag}>' for cell, side in pairs)
-        return f"<tr>{html}</tr>"
-
-    header, body = [_heading(name) for name in names], list(zip(*texts, strict=True))
-    html = f"<table><thead>{row('th', header)}</thead><tbody>{''.join(row('td', r) for r in body)}</tbody></table>"
+    has_index = any(frame.index.names)
+    texts = frame.apply(lambda column: column.map(lambda value: _cell(value, column.name, digits)))
+    labels = frame.index.to_frame(index=False).map(wording.label) if has_index else pd.DataFrame()
+    texts = pd.concat([labels, texts.set_axis(map(_heading, frame), axis=1).reset_index(drop=True)], axis=1)
+    texts = texts.rename(columns=wording.title)
+    numeric = [False] * len(labels.columns) + list(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+    sides = [
+        {"selector": f".col{column}", "props": f"text-align: {'right' if is_number else 'left'}"}
+        for column, is_number in enumerate(numeric)
+    ]
+    styled = texts.style.format(_html).format_index(_html, axis="columns").hide().set_table_styles(sides)
+    html = styled.set_uuid(digest(numeric)).to_html()
     if folded:
         html = f"<details><summary>{escape(caption)}</summary>{html}</details>"
     elif caption:
         html = f'<p class="caption">{escape(caption)}</p>{html}'
-    show(html, "text", "\n".join([caption, *(" | ".join(cells) for cells in [header, *body])]).strip())
+    show(
+        html,
+        "text",
+        "\n".join([caption, *(" | ".join(row) for row in [texts.columns, *texts.values])]).strip(),
+    )
 
 
 def pictures(
@@ -68,6 +76,23 @@ def pictures(
     above = f"<p><strong>{escape(title)}</strong></p>" if title else ""
     below = f'<p class="caption">{escape(caption)}</p>' if caption else ""
     show(above + grid_html(items, width=width, marked=marked) + below, "pictures")
+
+
+def rankings(bench: Benchmark, result: xr.Dataset, method: str) -> None:
+    """Show the best and the worst sketches of what `sksim.evaluate` gave, each beside its first photos."""
+    paths = {query.file.name: query.file.path for query in bench.queries}
+    by_ap = result.ap.to_dataframe().sort_values("ap")
+    for end, ordered in {"best": by_ap[::-1], "worst": by_ap}.items():
+        for name, ap in ordered.drop_duplicates("label").ap.head(_SKETCHES).items():
+            row = result.sel(query=name).isel(rank=slice(_PHOTOS))
+            photos = [(bench.photos.preview(photo), photo) for photo in row.top.values.tolist()]
+            title = f"One of the {end} sketches for {method}: AP {wording.number(ap)}. Relevant photos are framed."
+            pictures(
+                [(read_sketch(paths[name]), name), *photos],
+                title=title,
+                width=116,
+                marked=row["rank"].values[row.hit],
+            )
 
 
 def skipped_files(skipped: Mapping[str, str]) -> None:

@@ -11,7 +11,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from ..data.errors import InputError, unknown
+from ..data.inputs.checks import InputError, unknown
 from ..data.tables import as_table
 from ..stats import wording
 from .figures import COLORS, SHAPES, setup

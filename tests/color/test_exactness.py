@@ -14,6 +14,8 @@ from scipy.special import logsumexp
 
 import sksim
 from sksim.color import rankers
+from sksim.color.people.calibrated import linear
+from sksim.color.people.readings import idf_charged, idf_printed
 from sksim.color.rankers import Matches, Ranker
 
 SIGNATURES = reference.random_signatures(300, copies=10)
@@ -44,7 +46,7 @@ def root(distance, circle):
     return np.sqrt(50 - distance)  # NaN past 50
 
 
-BUILTIN = [rankers.minmax, rankers.idf, rankers.linear, rankers.idf_printed, rankers.idf_charged]
+BUILTIN = [rankers.minmax, rankers.idf, linear, idf_printed, idf_charged]
 OWN = [biweight, spike, rises_when_rare, drowned, bell, root]
 
 
@@ -105,8 +107,8 @@ def drawn(seed):
 @example(function=biweight, cap=1000, theta=80.0, sigma=4.0, scale=(1,) * 5, seed=0)
 @example(function=root, cap=1000, theta=80.0, sigma=4.0, scale=(1,) * 5, seed=0)
 def test_a_formula_equals_brute_force_or_is_refused(function, cap, theta, sigma, scale, seed):
+    from sksim.color.experiment import standings
     from sksim.color.search import retrieve
-    from sksim.color.standings import standings
 
     (target, circles), ranker = drawn(seed), Ranker(function, scale=scale)
     try:
@@ -131,7 +133,7 @@ def test_a_formula_equals_brute_force_or_is_refused(function, cap, theta, sigma,
     cap=st.sampled_from([20, 1000]), sigma=SETTINGS["sigma"], scale=SETTINGS["scale"], seed=SETTINGS["seed"]
 )
 def test_bayes_equals_brute_force(cap, sigma, scale, seed):
-    from sksim.color.standings import standings
+    from sksim.color.experiment import standings
 
     (target, circles), ranker = drawn(seed), Ranker(rankers.bayes, scale=scale)
     found = standings(SIGNATURES, target, circles, np.full(2, sigma), SKETCHES, [ranker], theta=40, cap=cap)

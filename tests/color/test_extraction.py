@@ -4,7 +4,7 @@ import skimage
 from PIL import Image
 
 import sksim
-from sksim.color.thumbnail import thumbnail_points
+from sksim.color._engine.downscaling import lab_points
 
 
 def signatures_of(folder, images, **options):
@@ -34,7 +34,7 @@ def test_thumbnail_colours_are_scikit_images():
     image = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
     image[:8] //= 16  # the dark end has a formula of its own
     expected = skimage.color.rgb2lab(image).reshape(-1, 3).T
-    assert np.linalg.norm(thumbnail_points(image, (64, 48))[2:] - expected, axis=0).max() < 0.25
+    assert np.linalg.norm(lab_points(image, (64, 48), (320, 240))[2:] - expected, axis=0).max() < 0.25
 
 
 @pytest.mark.parametrize("shape", [(7, 5), (60, 80), (131, 77)])
@@ -42,7 +42,7 @@ def test_a_thumbnail_averages_by_area(shape):
     image = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
     small = image.repeat(6, 0).repeat(8, 1).reshape(6, shape[0], 8, shape[1], 3).mean(axis=(1, 3))
     expected = skimage.color.rgb2lab(small / 255).reshape(-1, 3).T
-    np.testing.assert_allclose(thumbnail_points(image, (8, 6))[2:], expected, atol=0.2)
+    np.testing.assert_allclose(lab_points(image, (8, 6), (320, 240))[2:], expected, atol=0.2)
 
 
 def test_real_photos_give_some_two_dozen_tuples_and_the_settings_steer_that(tmp_path):

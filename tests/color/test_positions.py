@@ -2,8 +2,8 @@ import color_reference as reference
 import numpy as np
 import pytest
 
+from sksim.color.experiment import standings
 from sksim.color.rankers import Ranker, as_ranker
-from sksim.color.standings import standings
 
 
 def as_printed(distance, circle):

@@ -11,7 +11,8 @@ from skimage.color import rgb2lab
 
 import sksim
 from sksim.color.cells import grid_ranker
-from sksim.color.rankers import CALIBRATION, RANKERS, Calibration, Ranker, as_ranker, idf
+from sksim.color.people.calibrated import CALIBRATION, Calibration
+from sksim.color.rankers import RANKERS, Matches, Ranker, as_ranker, idf
 
 SIGNATURES = reference.random_signatures(300)
 IMAGES = [SIGNATURES[i] for i in range(len(SIGNATURES))]
@@ -132,16 +133,27 @@ def test_a_ranker_from_a_file_is_named_without_its_path(tmp_path):
         as_ranker(f"{tmp_path}/mine.py:number")
 
 
-def test_a_builtin_ranker_is_told_by_its_repr():
+def test_only_a_built_in_ranker_has_an_identity():
     def minmax(distance, circle):
         return -distance
 
     scaled, refitted = Ranker(idf, scale=(2, 2, 1, 1, 1)), replace(CALIBRATION, gain=2).ranker()
-    builtin = [*RANKERS.values(), scaled, refitted]
-    assert all(ranker.is_builtin and " at 0x" not in repr(ranker) for ranker in builtin)
-    assert len(set(map(repr, builtin))) == len(builtin)
-    assert not Ranker(minmax).is_builtin
-    assert not Ranker(idf, correct=lambda circles: circles + 1).is_builtin
+    identities = [ranker.identity for ranker in [*map(as_ranker, RANKERS), scaled, refitted]]
+    assert all(identities) and " at 0x" not in str(identities) and len(set(identities)) == len(identities)
+    assert not Ranker(minmax).identity
+    assert not Ranker(idf, correct=lambda circles: circles + 1).identity
+
+
+@pytest.mark.parametrize("name", RANKERS)
+def test_a_built_in_formula_reads_what_it_declares(name):
+    ranker = as_ranker(name)
+    code = ranker.function.__code__
+    used = (
+        set(code.co_names) & set(Matches._fields)
+        if ranker.is_formula
+        else set(code.co_varnames[2 : code.co_argcount])
+    )
+    assert ranker.reads == used
 
 
 def test_the_grid_reads_the_cell_under_a_circle(tmp_path):

@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 
 import sksim
-from sksim.color import search
 from sksim.color._engine import scores
 from sksim.color.rankers import Ranker, bayes
 from sksim.color.space import to_circles, to_points
@@ -68,7 +67,7 @@ def test_search_lists_the_best_in_order(signatures, top_k):
 
 def test_the_circles_shares_add_up_to_the_score(signatures):
     circles = np.vstack([signatures[7].points[:1] + 3, [0, 0, 0, 120, 120]])
-    match = search.explain_match(signatures, circles, 7, ranker="idf")
+    match = sksim.explain_match(signatures, circles, 7, ranker="idf")
     assert match.matched.tolist() == [True, False]
     assert (match["tuple"][0], match.distance[0]) == (0, pytest.approx(45**0.5, abs=1e-3))
     assert match.adds.sum() == pytest.approx(sksim.score_images(signatures, circles, ranker="idf")[7])
@@ -86,7 +85,7 @@ def test_the_circles_shares_add_up_to_the_score(signatures):
 def test_a_match_is_explained_by_the_rankers_own_distances(ranker, nearest, distance):
     a_little_on_each_axis, more_on_one = [108, 128, 58, 8, 8], [120, 120, 50, 0, 0]
     image = sksim.Signatures([a_little_on_each_axis, more_on_one], [0.1, 0.9], [0, 2])
-    match = search.explain_match(image, [[100, 120, 50, 0, 0]], 0, ranker=ranker)
+    match = sksim.explain_match(image, [[100, 120, 50, 0, 0]], 0, ranker=ranker)
     assert (match["tuple"][0], match.distance[0]) == (nearest, pytest.approx(distance))
 
 

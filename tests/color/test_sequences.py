@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import sksim
-from sksim.color.sequences import Timeline, as_slide_shows
+from sksim.color.sequences.search import Timeline
 from sksim.color.space import to_circles, to_points
 
 
@@ -72,7 +72,8 @@ def test_order_and_window_decide():
 
 
 def test_one_sketch_is_the_plain_simulation_and_a_second_helps():
-    shows = as_slide_shows(reference.random_signatures(200))
+    video, second = np.divmod(np.random.default_rng(0).permutation(200), 10)
+    shows = reference.random_signatures(200).replace(videos=video, times=second)
     how = {"sigmas": [20], "n_variations": 2, "n_targets": 200, "theta": np.inf}
     alone = sksim.simulate_sequences(shows, n_sketches=[1], **how).squeeze()
     plain = sksim.simulate(shows, strategies=["Random"], rankers=["idf"], n_circles=[2], **how).squeeze()

@@ -118,7 +118,7 @@ def test_a_saved_cube_comes_back_whole_with_its_provenance(signatures, cube, tmp
         ({"strategies": [lambda points, weights, shuffled: [0, 0]]}, "distinct tuple numbers"),
         ({"strategies": [lambda points, weights, shuffled: weights > 0]}, "distinct tuple numbers"),
         ({"error": lambda points, sigma, rng: points[0]}, "An error model"),
-        ({"sigmas": [4, 0]}, "sigma must be a number above 0"),
+        ({"sigmas": [4, 0]}, "sigmas must be a number above 0"),
         ({"sigmas": [4, 4.0]}, "different"),
         ({"n_circles": [1.5]}, "whole number"),
         ({"rankers": []}, "one or more"),

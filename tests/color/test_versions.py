@@ -5,7 +5,7 @@ from PIL import Image
 import sksim
 from sksim.color.opencv import pct_signatures
 from sksim.color.space import to_points
-from sksim.color.versions import crops, signatures_of_versions
+from sksim.color.versions.altered import crops, signatures_of_versions
 
 
 def test_the_first_version_is_the_photo_and_its_crops_are_its_group(small_demo):

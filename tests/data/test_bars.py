@@ -6,7 +6,7 @@ import skimage
 from PIL import Image, ImageDraw
 
 import sksim
-from sksim.data.bars import without_bars
+from sksim.data.media.bars import without_bars
 
 PHOTO = np.asarray(Image.fromarray(skimage.data.chelsea()).resize((160, 120)))
 

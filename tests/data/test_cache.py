@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from sksim.cli import main
-from sksim.data import cache, housekeeping
+from sksim.data.storage import cache, housekeeping
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def test_the_code_version_follows_every_file(package):
     for name in [
         "color/measures.py",
         "color/simulation.py",
-        "color/calibrated.json",
+        "color/people/calibrated.json",
         "data/new.py",
         "cli.py",
     ]:
@@ -42,14 +42,14 @@ def test_an_edit_replaces_every_value_in_its_file_and_leaves_other_folders_kerne
     engine = cache.folder_version(package / "color/_engine")
     assert cache.Cache("test").value("key", "stamp", lambda: b"old") == b"old"
     assert cache.Cache("test").value("key", "stamp", lambda: b"needless") == b"old"
-    edit(package / "edges/best.py")
+    edit(package / "edges/eoh.py")
     assert cache.Cache("test").value("key", "stamp", lambda: b"new") == b"new"
     assert len(list(empty_cache.iterdir())) == 1
     assert cache.folder_version(package / "color/_engine") == engine
 
 
 def test_a_process_that_began_before_an_edit_shares_no_key_with_one_that_began_after(package, monkeypatch):
-    edit(package / "data/video.py")
+    edit(package / "data/media/video.py")
     began_before = cache.code_version()
     monkeypatch.setattr(cache, "_IMPORTED", cache._file_hashes(package))
     assert cache.code_version() != began_before
@@ -110,7 +110,7 @@ def test_a_costly_step_meets_each_input_once_whatever_is_edited(empty_cache, pac
         return cache.cached_by_content("test", (), compute, np.array(numbers)[:, None]).ravel().tolist()
 
     assert doubled([1, 2, 1]) == [2, 4, 2]
-    edit(package / "data/video.py")
+    edit(package / "data/media/video.py")
     assert doubled([3, 2]) == [6, 4]
     assert met == [1, 2, 3]
 

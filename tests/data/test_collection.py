@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import sksim
-from sksim.data import copies
+from sksim.data.media import copies
 
 
 def write(path, grey=100, size=(8, 6)):

@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 
 import sksim
-from sksim.data import cache, video
+from sksim.data.media import video
+from sksim.data.storage import cache
 
 RATE = 10
 QUARTERS = np.array([[(200, 40, 40), (40, 180, 60)], [(40, 60, 200), (128, 128, 128)]], np.uint8)

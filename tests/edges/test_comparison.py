@@ -10,7 +10,7 @@ from scipy import stats
 
 import sksim
 from sksim.edges import comparison, paper
-from sksim.edges.contenders import checked_method, labelled
+from sksim.edges.methods import methods_by_name
 
 
 def test_paired_tests_are_scipys_on_the_means_of_the_classes():
@@ -50,32 +50,16 @@ def test_an_error_names_its_method(bench):
         comparison.compare(bench, {"eoh": "eoh", "mine": np.zeros((2, 2))})
 
 
-def test_labels_show_no_folder_and_lose_no_method():
-    methods = [
-        "/a/s.npy+/b/p.npy",
-        "/a/m.py:f",
-        "/b/m.py:f",
-        np.zeros(1),
-        (np.zeros(1),) * 2,
-        {"model": "/a/b"},
-    ]
-    assert list(labelled(methods)) == [
-        "s.npy+p.npy",
-        "m.py:f",
-        "m.py:f (2)",
-        "scores",
-        "embeddings",
-        "best, model=b",
-    ]
-
-
-def test_a_studys_method_is_checked_before_any_work(tmp_path):
+def test_labels_show_no_folder_and_lose_no_method(tmp_path):
     np.save(tmp_path / "s.npy", np.zeros((2, 2)))
-    assert checked_method("HOG") == "hog"
-    assert checked_method(both := f"{tmp_path}/s.npy + {tmp_path}/s.npy") == both
+    (tmp_path / "m.py").write_text("f = abs")
+    files = [f"{tmp_path}/s.npy + {tmp_path}/s.npy", f"{tmp_path}/m.py:f", f"{tmp_path}/m.py:f"]
+    methods = [*files, np.zeros(1), (np.zeros(1),) * 2, "HOG", {"mirror": False}]
+    labels = ["s.npy+s.npy", "m.py:f", "m.py:f (2)", "scores", "embeddings", "hog", "best, mirror=False"]
+    assert list(methods_by_name(methods)) == labels
     for name in ("hgo", f"{tmp_path}/s.npy+{tmp_path}/p.npy", f"{tmp_path}/mine.py:f"):
         with pytest.raises(sksim.InputError, match=r"Unknown method|no file"):
-            checked_method(name)
+            methods_by_name(name)
 
 
 def test_tuned_classes_must_exist(bench):

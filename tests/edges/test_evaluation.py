@@ -12,7 +12,7 @@ from ir_measures import AP, RR, IPrec, P, Success
 import sksim
 from sksim.data.benchmark import Benchmark
 from sksim.edges import measures
-from sksim.edges.split import split_in_halves
+from sksim.edges.sweep import split_in_halves
 from sksim.edges.trec_files import write_qrels, write_run
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from sksim.edges.diffusion import smooth
-from sksim.edges.neighbours import nearest_photos
+from sksim.edges.matching.diffusion import smooth
+from sksim.edges.matching.neighbours import nearest_photos
 from sksim.edges.vectors import unit
 
 

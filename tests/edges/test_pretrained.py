@@ -6,8 +6,8 @@ from PIL import Image
 
 import sksim
 from sksim import InputError
-from sksim.edges import pretrained
-from sksim.edges.drawings import generated_pages, square_page
+from sksim.edges.matching import pretrained
+from sksim.edges.matching.deep import generated_pages, square_page
 from sksim.edges.methods import build_index
 from sksim.edges.vectors import unit
 
@@ -116,7 +116,7 @@ def test_deep_shows_the_sketch_to_an_image_text_model(siglip, folder_of, picture
     shapes = build_index(photos, align=False).score(sketches)
     with pytest.MonkeyPatch.context() as patch:
         for step in ("diffuse", "smooth"):
-            patch.setattr(f"sksim.edges.deep.{step}", lambda graph, scores: scores)
+            patch.setattr(f"sksim.edges.matching.deep.{step}", lambda graph, scores: scores)
         assert np.allclose(index.score(sketches), meaning + 0.5 * shapes, atol=1e-3)
 
 

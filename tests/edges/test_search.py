@@ -15,7 +15,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import sksim
 from sksim import InputError
-from sksim.edges import diffusion, pixels, shape
+from sksim.edges.matching import diffusion, pixels, shape
 from sksim.edges.methods import build_index
 from sksim.edges.vectors import unit
 
@@ -165,7 +165,7 @@ def test_an_index_is_kept_but_never_stale(folder_of, polygon, monkeypatch):
     assert build_index(photos, "BEST", crop=True) is index
     assert sksim.search_edges(photos, polygon(3), method=index).name[1] == "a.png"
     with monkeypatch.context() as patch:
-        patch.setattr("sksim.data.copies.read_image", None)  # a second run decodes no photo
+        patch.setattr("sksim.data.media.copies.read_image", None)  # a second run decodes no photo
         assert sksim.search_edges(sksim.open_collection(photos.folders), polygon(3)).name[1] == "a.png"
     swapped = folder_of({"b": polygon(3, filled=True), "a": polygon(4, filled=True)})
     assert sksim.search_edges(swapped, polygon(3)).name[1] == "b.png"

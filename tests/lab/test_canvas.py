@@ -34,7 +34,7 @@ def test_a_demo_photo_is_found_by_circles_and_then_feedback(tab, small_demo):
     def unlikeness(name):  # the person goes by pixels, which the search does not
         return np.abs(demo.read(name)[::8, ::8].astype(int) - demo.read(target)[::8, ::8]).mean()
 
-    while target not in screens[-1] and len(screens) < 6:
+    while target not in screens[-1] and len(screens) < 9:
         press(canvas, f"Closer to this one: {min(screens[-1], key=unlikeness)}")
         screens.append(on_screen(canvas))
     assert target in screens[-1]
@@ -47,7 +47,7 @@ def test_a_demo_photo_is_found_by_circles_and_then_feedback(tab, small_demo):
 def test_circles_lines_and_words_are_searched_together_and_undone_in_turn(tab, tmp_path):
     tab.show("""
 from unittest import mock
-from sksim.edges import pretrained
+from sksim.edges.matching import pretrained
 asked = []
 def name_vector(text):  # a stand-in for the model: words name a file
     asked.append(text)

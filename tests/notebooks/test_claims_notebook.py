@@ -21,17 +21,15 @@ def planted(crowded):
     return sksim.Signatures(points.reshape(-1, 5), np.ones(720), range(0, 721, 3))
 
 
-@pytest.mark.parametrize(
-    ("crowded", "sentence"),
-    [({2}, "vivid colours escape the crowd more"), ({1}, "the centre escapes the crowd more")],
-)
-def test_the_stronger_cause_is_the_planted_one(small_demo, crowded, sentence):
+@pytest.mark.parametrize(("crowded", "sign"), [({2}, 1), ({1}, -1)])
+def test_the_stronger_cause_is_the_planted_one(small_demo, crowded, sign):
     replace = {"sksim.study.inputs.extract_signatures": lambda *_, **__: planted(crowded)}
     shown = run_cells(
         "08_failed_claims", replace, photos=small_demo / "photos", variants=["original"], **QUICK
     )
-    assert shown.findings[1].startswith("Crowding explains")
-    assert sentence in shown.findings[2]
+    assert shown["by_strategy"]["original"] < -0.8
+    stronger = shown["stronger"].loc["original"]  # positive where vivid colours escape the crowd more
+    assert sign * stronger.difference > 0 and stronger.p < 0.05
 
 
 def test_every_variant_gets_a_verdict(small_demo):

@@ -1,4 +1,4 @@
-"""What notebooks 01, 05 and 06 say, on planted results and on odd grids."""
+"""The numbers of notebooks 01, 05 and 06, on planted results and on odd grids."""
 
 import json
 import re
@@ -22,24 +22,16 @@ def saved(tmp_path_factory):
     return path
 
 
-def planted(saved, truth):
+@pytest.mark.parametrize(("sign", "holding"), [(1, 9), (-1, 2)])  # two claims have no sign
+def test_the_tables_follow_the_planted_world(saved, sign, holding):
     def simulate(_, *, rankers, **__):
-        return cube_of(truth, ranker=list(rankers))
+        return cube_of(lambda *cell: 0.45 + sign * (as_in_the_paper(*cell) - 0.45), ranker=list(rankers))
 
-    return run_cells("01_color_sketches", {"sksim.simulate": simulate}, signatures=saved)
-
-
-def test_the_headlines_follow_the_planted_world(saved):
-    shown = planted(saved, as_in_the_paper)
-    assert shown.findings[0].startswith("Of the paper's nine claims, 9 hold")
-    assert "at σ = 8, idf is higher than minmax" in shown.text
-    assert "idf can beat the search's default ranker" in shown.findings[-1]
-
-    flipped = planted(saved, lambda *cell: 0.9 - as_in_the_paper(*cell))
-    assert flipped.findings[0].startswith("Of the paper's nine claims, 2 hold")  # those that have no sign
-    assert "at σ = 8, idf is lower than minmax" in flipped.text
-    assert "no ranker is shown to beat" in flipped.findings[-1]
-    assert "Drawing more than 1 circle is not shown to help." in flipped.findings[1]
+    shown = run_cells("01_color_sketches", {"sksim.simulate": simulate}, signatures=saved)
+    assert (shown["verdicts"].verdict == "holds").sum() == holding
+    assert f"{holding} of 9" in shown.findings[0]
+    assert shown["leads"].difference[8, "idf"] == pytest.approx(sign * 0.02, abs=0.002)
+    assert shown["rivals"].difference["idf"] == pytest.approx(sign * 0.015, abs=0.002)
 
 
 def brightest(points, weights, shuffled):
@@ -58,15 +50,16 @@ def gentle(distance, circle):
             "strategies": ["Center", "Dom&Sat"],
             "sigmas": np.array([30, 0.5]),
             "n_circles": [7, 1],
-            "theta": "inf",
+            "theta": np.inf,
         },
     ],
     ids=["one cell", "none of the paper's values"],
 )
 def test_odd_grids_claim_nothing_that_was_not_run(saved, grid):
     shown = run_cells("01_color_sketches", signatures=saved, **grid, **QUICK)
-    assert not re.search(r"\bnan\b|nine claims, \d", shown.text)
-    assert all(name in shown.text for name in grid["strategies"])
+    assert not re.search(r"\bnan\b", shown.text)
+    assert (shown["verdicts"].verdict.drop(2) == "not tested").all()
+    assert shown["whole"].index.unique("strategy").tolist() == grid["strategies"]
 
 
 def test_own_ideas_appear_in_every_chart(saved):
@@ -75,7 +68,18 @@ def test_own_ideas_appear_in_every_chart(saved):
     of_strategies = [json.dumps(chart) for chart in shown.charts if "strategy = " in json.dumps(chart)]
     assert len(of_strategies) == 5 and all("my.way [1]" in chart for chart in of_strategies)
     assert all("gentle" in chart for chart in of_strategies[:4])
-    assert "with the ranker gentle" in " ".join(shown.findings) and "for gentle" in shown.findings[-1]
+    assert shown["rivals"].index.tolist() == ["idf", "gentle"]
+
+
+def test_a_parameter_that_a_later_cell_changes_counts(saved):
+    def mine(variables):
+        variables["strategies"] += [brightest]
+        variables["sigmas"] = [4, 12]
+
+    cube = run_cells("01_color_sketches", later=mine, signatures=saved, strategies=["Random"], **QUICK)[
+        "cube"
+    ]
+    assert (cube.strategy.values.tolist(), cube.sigma.values.tolist()) == (["Random", "brightest"], [4, 12])
 
 
 def test_settings_are_chosen_on_one_half_and_reported_on_the_other(small_demo):
@@ -87,13 +91,14 @@ def test_settings_are_chosen_on_one_half_and_reported_on_the_other(small_demo):
         cube["target_score"] = 0 * cube.target_score + np.where(is_choosing == (theta == 80), 0.75, 0.25)
         return cube
 
+    halves_disagree.__kwdefaults__ = simulate.__kwdefaults__
     given = {"photos": small_demo / "photos", "merge_distances": [18], **QUICK}
     shown = run_cells("05_parameters", {"sksim.simulate": halves_disagree}, **given)
-    assert "the best setting tried is θ = 80" in shown.findings[0]
-    assert "it scores 0.250" in shown.findings[0] and "That is −0.500" in shown.findings[0]
+    assert (shown["best"], shown["held_out"]["mean"].item()) == ((80, 18, 0.3), 0.25)
+    assert "+0.500" in shown.text  # for going back to the defaults
 
 
-def test_a_gain_at_one_sigma_and_a_loss_at_another_are_both_told(saved):
+def test_a_gain_at_one_sigma_and_a_loss_at_another_are_both_found(saved):
     simulate = sksim.simulate_sequences
 
     def mixed(images, **grid):
@@ -102,10 +107,11 @@ def test_a_gain_at_one_sigma_and_a_loss_at_another_are_both_told(saved):
         return cube.assign(target_score=0 * cube.target_score + 0.5 + gain)
 
     shown = run_cells("06_time_ordered", {"sksim.simulate_sequences": mixed}, signatures=saved, n_targets=40)
-    assert "higher than that with 1 at σ = 16, and lower than that with 1 at σ = 8." in shown.findings[1]
-    assert "−0.200" in shown.findings[1].partition(" and +0.200")[0]
+    assert len(shown["gains"]) == 2
+    for tests in shown["gains"].values():
+        assert tests.difference.tolist() == pytest.approx([-0.2, 0.2]) and (tests.p < 0.05).all()
 
 
 def test_a_single_query_length_has_no_gain_to_report(saved):
     shown = run_cells("06_time_ordered", signatures=saved, n_sketches=[2], sigmas=[5], **QUICK)
-    assert len(shown.findings) == 1 and "At σ = 5, sketches in order score" in shown.text
+    assert len(shown["table"]) == 2 and "gains" not in shown.variables

@@ -1,4 +1,4 @@
-"""What notebooks 02 and 03 say about planted results, and that they run on odd grids and benchmarks."""
+"""The numbers of notebooks 02 and 03 for planted results, and that they run on odd grids and benchmarks."""
 
 import shutil
 
@@ -7,10 +7,12 @@ import pandas as pd
 import pytest
 import xarray as xr
 from notebook_runs import run_cells
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import sksim
 from sksim.edges import comparison, paper
-from sksim.edges.best import STEPS
 
 pytestmark = pytest.mark.slow
 SWEEP, METHODS = "02_edge_histograms", "03_edge_methods"
@@ -37,20 +39,15 @@ def noise(bench, scale, seed=0):
     return xr.DataArray(np.random.default_rng(seed).normal(0, scale, len(bench.queries)), dims="query")
 
 
-@pytest.mark.parametrize(
-    ("measure", "claim", "fit"),
-    [("precision_at_5", "is very likely not MAP", "P@5"), ("ap", "could be MAP", "MAP")],
-)
-def test_the_audit_finds_a_planted_reading(small_demo, bench, measure, claim, fit):
+@pytest.mark.parametrize(("measure", "fit"), [("precision_at_5", "P@5"), ("ap", "MAP")])
+def test_the_audit_finds_a_planted_reading(small_demo, bench, measure, fit):
     sweep = sksim.sweep_eoh(bench, blocks=[9, 21], bins=[8])
     for name in ("ap", "precision_at_5", "hit_at_1", "nearest_sketch"):
         sweep[name][:] = np.tile([-0.05, -0.05, 0.05, 0.05], 6) + (0.42 if name == measure else 0.1)
     replace = {"sksim.sweep_eoh": lambda *_, **__: sweep, "sksim.edges.paper.is_flickr15k": lambda _: True}
     shown = run_cells(SWEEP, replace, benchmark=small_demo)
-    assert f"They sum to 16, and 16 / 33 = {paper.HEADLINE}" in shown.text
-    verdict = shown.findings[-1]
-    assert verdict.startswith(f"The paper's {paper.HEADLINE} {claim}.")
-    assert f"Readings that fit: {fit}." in verdict
+    assert round(shown["printed"].sum() / paper.CLASSES, 4) == paper.HEADLINE
+    assert list(shown["fitting"]) == [fit]
 
 
 def test_settings_are_tested_against_the_papers_and_chosen_on_the_training_half(small_demo, bench):
@@ -61,25 +58,23 @@ def test_settings_are_tested_against_the_papers_and_chosen_on_the_training_half(
     sweep.half_ap_masks[:] = 0.1
     sweep.half_ap_masks.loc[9] = xr.where(sweep.half == "train", 0.3, 0.05)
     shown = run_cells(SWEEP, {"sksim.sweep_eoh": lambda *_, **__: sweep}, benchmark=small_demo)
-    eoh, settings, audit = shown.findings
-    assert f"MAP of {own.mean():.3f}" in eoh
-    assert "higher than chance" in eoh
-    assert "beat the paper's own: 1 of 4. Shown to be worse: 3." in settings
-    assert "with 4 × 4 cells of 5 bins, is higher than" in settings
-    assert "chooses 9 × 9 cells of five masks. Its MAP is 0.050" in shown.text
-    assert "cannot tell" in audit
+    assert shown["over_chance"].low.item() > 0
+    assert shown["significant"].tolist() == pytest.approx([0.1, -0.1, -0.1, -0.1], abs=0.01)
+    assert (shown["rival"], shown["chosen"]) == ((4, "5 bins"), (9, "five masks"))
+    assert shown["test"]["mean"][shown["chosen"]] == pytest.approx(0.05)
+    assert "fitting" not in shown.variables  # these data are not Flickr15K
     (rows,) = shown.charts[2]["datasets"].values()
     assert f"to {max(row['text'] for row in rows)} (" in shown.text  # the chart's own digits
 
 
 def test_the_sweep_runs_on_pairs_and_on_one_sketch(small_demo, pairs_only, tmp_path):
     shown = run_cells(SWEEP, benchmark=pairs_only, blocks=[1], bins=[3], out=tmp_path / "out")
-    assert "split with their photos" in shown.text
+    assert shown["how"] == "with their photos"
     assert sksim.load(tmp_path / "out/map.nc")["map"].shape == (1, 1)
     (tmp_path / "one/star").mkdir(parents=True)
     shutil.copy(small_demo / "sketches/star/0008.png", tmp_path / "one/star")
     alone = run_cells(SWEEP, benchmark=small_demo, sketches=tmp_path / "one", blocks=[9, 2], bins=[36, 2])
-    assert "too few sketches to split" in alone.text
+    assert "chosen" not in alone.variables
     assert "nan" not in shown.text + alone.text
 
 
@@ -93,15 +88,20 @@ def test_each_level_has_its_own_leader(small_demo, bench, tmp_path):
         np.save(tmp_path / f"{name}.npy", scores)
     methods = [str(tmp_path / "classes.npy"), str(tmp_path / "+ pairs.npy")]
     shown = run_cells(METHODS, QUICK, benchmark=small_demo, methods=methods, trec=True, out=tmp_path / "out")
-    assert shown.findings[0].startswith("At class level, “classes.npy” leads, with MAP 1.000")
-    assert shown.findings[1].startswith("At instance level, “+ pairs.npy” leads, with MRR 1.000")
+    assert [shown["results"][level]["map"].idxmax() for level in ("class", "instance")] == [
+        "classes.npy",
+        "+ pairs.npy",
+    ]
+    assert [len(beaten) for beaten in shown["beaten"].values()] == [2, 2]
     assert sksim.load(tmp_path / "out/methods-instance.nc").system.values.tolist() == [
         "classes.npy",
         "+ pairs.npy",
         "eoh",
     ]
     written = [file.read_bytes() for file in (tmp_path / "out").rglob("*.*")]
-    assert not any(tmp_path.name.encode() in each for each in [*written, str(shown[:3]).encode()])
+    assert not any(
+        tmp_path.name.encode() in each for each in [*written, (shown.text + str(shown.charts)).encode()]
+    )
 
 
 def test_a_gain_in_a_few_classes_is_no_lead(small_demo, bench, tmp_path):
@@ -114,17 +114,12 @@ def test_a_gain_in_a_few_classes_is_no_lead(small_demo, bench, tmp_path):
     is_tuned = np.array([query.label in ("star", "disc") for query in many.queries])[:, None]
     methods = {"tuned": np.where(is_tuned, many.relevant, plain), "plain": plain}
     parameters = {"sketches": tmp_path / "many", "methods": methods, "tuned_classes": ["Star", "disc"]}
-    everywhere, untuned = run_cells(METHODS, QUICK, benchmark=small_demo, **parameters).findings
-    assert (
-        "no method is shown to lead: “tuned” has the highest MAP, but is not shown to differ from “plain”"
-        in everywhere
-    )
-    assert "not tuned on, no method is shown to lead" in untuned
-    assert untuned.endswith("Sketches: 100; classes: 10.")
+    beaten = run_cells(METHODS, QUICK, benchmark=small_demo, **parameters)["beaten"]
+    assert beaten == {("class", "all sketches"): ["eoh"], ("class", "other classes"): ["eoh"]}
 
 
 def test_only_steps_that_are_shown_to_matter_are_named(small_demo, bench):
-    needed, unsure, harmful = list(STEPS)[:3]
+    needed, unsure, harmful = "strength", "crop", "mirror"
     effects = {f"without {needed}": -0.05, f"without {harmful}": 0.05, f"+ {needed}": 0.2}
     by_class = xr.DataArray([float(query.label < "disc") for query in bench.queries], dims="query")
     effects[f"without {unsure}"] = -0.5 * by_class  # the largest loss, but in three classes only
@@ -141,11 +136,9 @@ def test_only_steps_that_are_shown_to_matter_are_named(small_demo, bench):
         "sksim.edges.comparison.timings": lambda *_: times,
     }
     shown = run_cells(METHODS, replace, benchmark=small_demo, methods=["best"])
-    assert shown.findings[-1].startswith(f"At class level, “best” is shown to need {needed}. ")
-    assert f"rise without: {harmful} +0.0" in shown.findings[-1]
-    assert unsure not in shown.findings[-1]
-    assert f"Shown to raise it: {needed} +0." in shown.text
-    assert f"Shown to lower it: {unsure} −0." in shown.text
+    found = [shown[name].index.tolist() for name in ("needed", "harmful", "rises", "falls")]
+    assert found == [[needed], [harmful], [needed], [unsure]]
+    assert shown["steps"] == list(sksim.build_index(bench.photos, "best").parameters)[1:]
 
 
 def test_own_methods_on_a_benchmark_of_pairs(pairs_only, tmp_path):
@@ -157,8 +150,7 @@ def test_own_methods_on_a_benchmark_of_pairs(pairs_only, tmp_path):
     shown = run_cells(
         METHODS, QUICK, benchmark=pairs_only, methods=methods, cutoffs=[3], out=tmp_path / "out"
     )
-    (finding,) = shown.findings
-    assert finding.startswith("At instance level")
+    assert list(shown["results"]) == ["instance"]
     assert list(pd.read_csv(tmp_path / "out/tables/methods.csv").system) == [
         "hog (2)",
         "mine.py:green",
@@ -174,7 +166,7 @@ def test_one_method_on_one_class(small_demo, tmp_path):
     shown = run_cells(
         METHODS, QUICK, benchmark=small_demo, sketches=tmp_path, methods=["eoh"], tuned_classes=["star"]
     )
-    assert shown.findings[0].startswith("At class level, “eoh” has MAP 0.")
+    assert shown["means"].index.tolist() == ["eoh"] and shown["means"].low.isna().all()
     assert "nan" not in shown.text
 
 
@@ -186,3 +178,11 @@ def test_an_unknown_tuned_class_stops_the_notebook(small_demo):
 def test_the_papers_setting_is_no_rival_of_itself(small_demo):
     tests = run_cells(SWEEP, benchmark=small_demo, blocks=[8], bins=[8]).variables["tests"]
     assert tests.index.tolist() == [(8, "five masks")]
+
+
+def test_a_transformer_that_needs_many_photos_is_timed(small_demo):
+    def pixels(images):
+        return images[:, ::40, ::40, 1].reshape(len(images), -1)
+
+    methods = {"mine": make_pipeline(FunctionTransformer(pixels), PCA(32))}
+    assert run_cells(METHODS, benchmark=small_demo, methods=methods)["times"]["index"]["mine"] > 0

@@ -1,4 +1,4 @@
-"""What the notebook on people says about planted results and small logs."""
+"""The numbers of the notebooks on people, for planted results and small logs."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from sksim.data.tables import export_table
 
 pytestmark = pytest.mark.slow
 SIGNATURES = reference.random_signatures(120)
-REPLAY, SIMULATE = sksim.replay, sksim.simulate
+SIMULATE = sksim.simulate
 
 
 def write_log(path, targets, person=None, sigma=20, **columns):
@@ -50,94 +50,101 @@ def log(tmp_path):
 @pytest.fixture
 def run(log, tmp_path):
     SIGNATURES.save(tmp_path / "signatures.nc")
-    small = {"signatures": str(tmp_path / "signatures.nc"), "n_targets": 12, "n_variations": 2}
-    return lambda **options: run_cells("04_people", people=str(log), **small, **options)
+    data = {"signatures": str(tmp_path / "signatures.nc"), "people": str(log)}
+    return lambda notebook, **options: run_cells(notebook, **data, **options)
 
 
-def finding(shown, words):
-    (found,) = [sentence for sentence in shown.findings if words in sentence]
-    return found
+GROUPS, ERRORS, PREDICTED, RANKERS = (
+    "04_people",
+    "09_people_errors",
+    "10_people_predicted",
+    "11_people_rankers",
+)
 
 
 @pytest.mark.parametrize(
-    ("targets", "columns", "comparison", "skipped"),
+    ("targets", "columns", "n_tests", "has_fit"),
     [
-        (range(10), {"group": "ab"}, "Compared by target", "holding a target out leaves 18"),
-        ([0] * 12, {"group": "ab"}, "a test needs two targets in each group", "It needs at least 2 targets"),
-        (range(4), {"group": "ab", "player": "AB"}, "a test needs two players in each", "the log has 8"),
-        ([0], {}, "no groups to compare", "the log has 2"),
+        (range(10), {"group": "ab"}, 1, True),
+        ([0] * 12, {"group": "ab"}, 0, True),
+        (range(4), {"group": "ab", "player": "AB"}, 0, False),
+        ([0], {}, 0, False),
     ],
     ids=["ten rounds of two circles", "one target", "one player a group", "one sketch"],
 )
-def test_a_small_log_gives_a_report(run, log, targets, columns, comparison, skipped):
+def test_a_small_log_gives_reports(run, log, targets, columns, n_tests, has_fit):
     write_log(log, targets, **columns)
-    shown = run()
-    assert comparison in shown.findings[0]
-    assert "Score by group" in json.dumps(shown.charts[0])
-    assert skipped in shown.text
-    assert not re.search(r"\bnan\b", shown.text, re.IGNORECASE)
+    groups, errors, predicted, rankers = reports = list(map(run, (GROUPS, ERRORS, PREDICTED, RANKERS)))
+    assert groups["gaps"].p.count() == n_tests
+    assert ("fitted" in errors.variables) == has_fit
+    assert not predicted.charts and rankers["challenger"] == "calibrated"
+    assert not any(re.search(r"\bnan\b", shown.text, re.IGNORECASE) for shown in reports)
 
 
 @pytest.mark.parametrize(("columns", "used"), [({}, "idf"), ({"ranker": ["calibrated"]}, "calibrated")])
 def test_the_groups_finding_is_the_manuals_call(run, log, columns, used):
     write_log(log, range(8), group="ab", player="ABCD", **columns)
-    manual = sksim.compare_groups(sksim.replay(log, SIGNATURES))
-    headline = run().findings[0]
-    assert headline.startswith(f"Under {used},")
-    assert f"Compared by player, the difference is {views.interval(manual)}" in headline
+    played, shown = sksim.replay(log, SIGNATURES), run(GROUPS)
+    assert shown["played"].ranker == used
+    assert views.interval(sksim.summarize(played.score, groups=["target", "player"])) in shown.findings[0]
+    assert views.interval(sksim.compare_groups(played)) in shown.findings[1]
 
 
-def cauchy(distance, circle):
-    return 1 / (1 + distance**2)
-
-
-@pytest.mark.parametrize("is_in_a_file", [False, True])
-def test_an_own_ranker_appears_wherever_rankers_do(run, log, tmp_path, is_in_a_file):
+@pytest.mark.parametrize(
+    ("notebook", "table"), [(GROUPS, "by_group"), (PREDICTED, "levels"), (RANKERS, "ranking")]
+)
+def test_an_own_ranker_appears_wherever_rankers_do(run, log, tmp_path, notebook, table):
     (tmp_path / "mine.py").write_text("def cauchy(distance, circle):\n    return 1 / (1 + distance**2)\n")
-    write_log(log, range(6), group="ab")
-    shown = run(rankers=[f"{tmp_path / 'mine.py'}:cauchy" if is_in_a_file else cauchy])
-    charts = [text for text in map(json.dumps, shown.charts) if '"idf"' in text]
-    tables = [text for text in shown.texts if re.search(r"^idf \|", text, re.MULTILINE)]
-    assert ["cauchy" in each for each in charts] == [True] * 6
-    assert ["cauchy" in each for each in tables] == [True] * 3
-    assert str(tmp_path) not in shown.text + "".join(charts)
+    write_log(log, np.repeat(range(3), 6), group="ab")
+    shown = run(notebook, rankers=[f"{tmp_path / 'mine.py'}:cauchy"])
+    assert "cauchy" in shown[table].index.unique("ranker")
+    assert str(tmp_path) not in shown.text + json.dumps(shown.charts)
 
 
-@pytest.mark.parametrize(("sign", "verdict"), [(1, "higher than"), (-1, "lower than")])
-def test_the_headlines_follow_planted_results(run, log, sign, verdict):
+def test_a_planted_person_is_recognised_and_predicted(run, log):
+    write_log(log, np.repeat(range(6), 8), Person(BASIC["Center"]), sigma=6)
+    errors, predicted = run(ERRORS), run(PREDICTED)
+    assert errors["closest"] == pytest.approx(6, abs=1)
+    assert errors["likeliest"].name == "Center" and errors["likeliest"].p < 0.05
+    misses = predicted["misses"].difference
+    assert misses["the paper's σ = 16"] < -0.05 < misses["the fuller model"] < 0.05
+    assert predicted["too_far"]["people"] == 0 < predicted["too_far"]["the paper's σ = 16"]
+
+
+def test_no_fit_has_seen_the_target_that_it_is_scored_on(run, log):
+    write_log(log, np.tile(range(3), 6))
+    opened, calibrate, seen = sksim.open_log(log, SIGNATURES), sksim.calibrate, []
+
+    def closest_sigma(others):
+        seen.append(set(others.targets))
+        return 1e-3 + 100 * (opened.targets[0] not in others.targets)
+
+    shown = run(PREDICTED, replace={"sksim.color.people.closest_sigma": closest_sigma})
+    by_target = shown["per_target"].sel({"drawn by": "the closest σ", "ranker": "idf"}).to_series()
+    assert [len(targets) for targets in seen] == [2] * 3
+    assert by_target.pop(opened.targets[0]) < 0.3 and (by_target > 0.85).all()
+
+    refitted = run(RANKERS)["replays"].score.sel(ranker="calibrated, refitted")
+    for fold in opened.folds():
+        own = sksim.replay(opened, SIGNATURES, ranker=calibrate(fold.others).ranker()).score
+        assert np.array_equal(refitted[fold.held], own[fold.held])
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_ideal_ranker_and_the_readings_follow_planted_results(tmp_path, sign):
     rng = np.random.default_rng(0)
-
-    def replay(sketches, *arguments, **options):
-        result = REPLAY(sketches, *arguments, **options)
-        is_redrawn = sketches.sketches[0].name.count("/") == 2
-        effects = 1.0 * (result.group == "a") + (result.ranker == "calibrated, refitted") + is_redrawn
-        score = 0.5 + 0.1 * sign * effects + rng.normal(0, 0.002, result.score.shape)
-        return result.assign(score=score, wrong_score=result.wrong_score * 0 + 0.1)
 
     def simulate(*arguments, **options):
         cube = SIMULATE(*arguments, **options)
-        effects = 1.0 * cube.ranker.isin(["bayes", "idf_printed"]) + 0.5 * (cube.ranker != "minmax") * sign
+        effects = sign * cube.ranker.isin(["bayes", "idf_printed"]) + 0.5 * (cube.ranker != "minmax")
         noise = rng.normal(0, 0.002, cube.target_score.shape)
-        return cube.assign(target_score=cube.target_score * 0 + 0.5 + noise + 0.2 * sign * effects)
+        return cube.assign(target_score=cube.target_score * 0 + 0.5 + noise + 0.2 * effects)
 
-    person = Person(BASIC["Center"]) if sign > 0 else Person()
-    write_log(log, np.repeat(range(6), 8), person, sigma=6, group="ab", player="ABCDEFGH")
-    stand_ins = {"sksim.replay": replay, "sksim.color.people.calibration.replay": replay}
-    shown = run(replace=stand_ins | {"sksim.simulate": simulate})
-
-    size = "+0.10" if sign > 0 else "−0.10"
-    assert f"“a” is {verdict} that of “b”" in finding(shown, "Compared by player")
-    assert f"the fuller model is {verdict} the observed" in finding(shown, "predicted by")
-    assert f"“calibrated, refitted” is {verdict} that of idf" in finding(shown, "paired difference")
-    assert f"gain is {verdict} that of the wrong" in finding(shown, "right target")
-    assert f"paired difference of {size}" in finding(shown, "paired difference").replace("0.099", "0.100")
-    assert re.search("σ = [567];", finding(shown, "closest at"))
-    if sign > 0:
-        assert "The picks most resemble Center." in finding(shown, "The picks")
-        assert "bayes beats “idf” and “minmax”" in finding(shown, "own model")
-        assert "does not depend on the reading. For idf it is “holds”" in finding(shown, "claim 5")
-    else:
-        assert "not shown to resemble" in finding(shown, "The picks")
-        assert "not shown to beat" in finding(shown, "own model")
-        assert "depends on the reading. For idf it is “holds”" in finding(shown, "claim 5")
-        assert "For idf_printed it is “does not hold”" in finding(shown, "claim 5")
+    SIGNATURES.save(tmp_path / "signatures.nc")
+    small = {"signatures": tmp_path / "signatures.nc", "n_targets": 12, "n_variations": 1}
+    shown = run_cells("12_ideal_rankers", {"sksim.simulate": simulate}, **small)
+    assert list(shown["behind"]) == (["idf", "minmax"] if sign > 0 else [])
+    assert shown["verdicts"][["idf", "idf_printed"]].tolist() == [
+        "holds",
+        "holds" if sign > 0 else "does not hold",
+    ]

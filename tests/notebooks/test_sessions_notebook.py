@@ -24,24 +24,21 @@ def run(small_demo):
     )
 
 
-def test_the_findings_follow_the_results(run):
-    best, mark, pick = run({"add_circle": 0.5, "marked_circle": 0.3, "add_and_pick": 0.7}).findings
-    assert "with add_and_pick is higher than that with page" in best
-    assert "0.700 against 0.200, or 3.5 times as many" in best
-    assert "marked_circle is lower than that with add_circle" in mark
-    assert "add_and_pick is higher than that with add_circle" in pick
+def test_the_tables_follow_the_results(run):
+    shown = run({"add_circle": 0.5, "marked_circle": 0.3, "add_and_pick": 0.7})
+    assert shown["gains"].difference.tolist() == pytest.approx([0.3, 0.1, 0, 0.5])
+    assert shown["additions"].difference.tolist() == pytest.approx([-0.2, 0.2])
+    assert "add_and_pick" in shown.findings[0] and "+0.500" in shown.findings[0]
 
 
 def test_paging_can_win(run):
-    best, mark, _ = run({"page": 0.6, "pick_similar": 0.3}).findings
-    assert "with pick_similar is lower than that with page" in best
-    assert "not shown to differ" in mark
+    best = run({"page": 0.6, "pick_similar": 0.3}).findings[0]
+    assert "pick_similar" in best and "−0.300" in best
 
 
 def test_few_policies_and_a_baseline_that_finds_nothing(run):
     assert run({}, policies=["pick_similar"], likenesses=["edges"]).findings == []
-    [best] = run({"page": 0}, policies=["page", "add_circle"]).findings
-    assert "0.200 against 0.000: a difference" in best
+    assert run({"page": 0}, policies=["page", "add_circle"])["gains"].difference.item() == pytest.approx(0.2)
 
 
 def test_the_whole_notebook_with_a_log(small_demo, tmp_path):
@@ -50,7 +47,7 @@ def test_the_whole_notebook_with_a_log(small_demo, tmp_path):
     (tmp_path / "log.csv").write_text("\n".join(["sketch,target,x,y,color", *rows]))
     data = {"photos": str(small_demo / "photos"), "people": str(tmp_path / "log.csv"), "out": str(tmp_path)}
     shown = run_cells("07_sessions", n_targets=4, rounds=2, **data)
-    assert shown.findings[-1].startswith("From 3 real sketches")
+    assert shown["real"].sizes["sketch"] == 3
     assert len(shown.charts) == 3
     assert {path.name for path in tmp_path.glob("*.nc")} == {
         "sessions.nc",

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sksim
-from sksim.query.moments import DIP, left_out
+from sksim.query.fusion import DIP, left_out
 
 RED, DULL_RED, BLUE = [160, 120, 53, 80, 67], [160, 120, 48, 60, 45], [160, 120, 32, 79, -108]
 QUERY = [(0.5, 0.5, "red")]

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import sksim
-from sksim.edges import pretrained
+from sksim.edges.matching import pretrained
 
 SKY = [(0.5, 0.1, "skyblue"), (0.5, 0.9, "green")]
 
@@ -200,7 +200,7 @@ def test_bad_queries_are_named(landscapes, query, message):
 def test_feedback_goes_by_the_model_for_deep_in_any_letter_case(small_demo, monkeypatch):
     photos = sksim.open_collection(small_demo / "photos")
     rows = np.random.default_rng(0).normal(size=(len(photos), 8))
-    monkeypatch.setattr("sksim.edges.pretrained.photo_embeddings", lambda _: rows)
+    monkeypatch.setattr("sksim.edges.matching.pretrained.photo_embeddings", lambda _: rows)
     feedback = [(photos.names[0], photos.names[:5])]
     expected = sksim.Searcher(photos, embeddings=rows).search(feedback=feedback)
     assert sksim.search(photos, feedback=feedback, method="DEEP").equals(expected)

@@ -4,9 +4,9 @@ from PIL import Image
 from skimage import color
 
 import sksim
-from sksim.query.guidance import most_telling_place
-from sksim.query.likeness import moment_of
-from sksim.query.session import POLICIES, Memory, play, recall
+from sksim.color import Person
+from sksim.query.sessions.likeness import moment_of
+from sksim.query.sessions.person import POLICIES, Memory, most_telling_place, play, recall
 
 STEADY = sksim.HumanError(spread=(1, 1, 1, 1, 1))
 
@@ -77,7 +77,9 @@ def test_the_person_draws_pixels_and_errs_at_a_mark_as_anywhere(tmp_path):
     photos, rng = sksim.open_collection(tmp_path), np.random.default_rng(0)
 
     def share_red(error, x):
-        memories = [recall(photos, 0, error, np.ones((1, 1)), 0, rng) for _ in range(20)]
+        memories = [
+            recall(Person(error=error, photos=photos), None, 0, np.ones((1, 1)), 0, rng) for _ in range(20)
+        ]
         colours = [memory.circle_at(x, y)[2] for memory in memories for y in (0.2, 0.35, 0.5, 0.65, 0.8)]
         return np.mean([colour >= "#80" for colour in colours])
 

@@ -6,7 +6,7 @@ import pytest
 import xarray as xr
 
 import sksim
-from sksim.data.store import parameters_of
+from sksim.data.storage.store import parameters_of
 
 GRID = {"strategies": ["Random", "Dominant"], "sigmas": [16], "n_circles": [1], "rankers": ["idf"]}
 

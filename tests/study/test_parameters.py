@@ -3,7 +3,7 @@ import pytest
 
 import sksim
 from sksim.study.arguments import from_command, read_study
-from sksim.study.cells import assignments, shown
+from sksim.study.notebooks import assignments, shown
 from sksim.study.parameters import COMPUTED, parsed
 from sksim.study.plan import Given, make_plan
 
@@ -18,7 +18,7 @@ def checked(values):
     "text", ["[4,8]", "[4, 8]", "4,8", "4 8", "4; 8", "(4.0, 8.0)", ["4", "8"], (4, 8), np.array([4, 8])]
 )
 def test_lists_as_flags_and_papermill_pass_them(text):
-    assert parsed("sigmas", text) == [4, 8]
+    assert parsed("sigmas", text, [1, 2]) == [4, 8]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_only_a_log_brings_in_the_study_of_people(tmp_path):
 
     (log := tmp_path / "log.csv").touch()
     assert planned() == ["color", "edges", "methods"]
-    assert planned(photos=tmp_path, people=log) == ["color", "people"]
+    assert planned(photos=tmp_path, people=log) == ["color", *["people"] * 5]
     assert planned(photos=tmp_path, people=log, studies="time") == ["time"]
 
 
@@ -83,10 +83,10 @@ def test_a_batch_runs_each_notebook_over_the_parameters_that_it_has(tmp_path):
 
 def test_own_files_are_found_beside_the_study_file(tmp_path):
     (tmp_path / "my ideas.py").write_text("def last(points, weights, shuffled): return shuffled[::-1]")
-    sksim.color.rankers.CALIBRATION.save(tmp_path / "fit.json")
+    sksim.color.people.calibrated.CALIBRATION.save(tmp_path / "fit.json")
     (tmp_path / "study.yaml").write_text("strategies: random, my ideas.py:last\nrankers: [fit.json]")
     assert checked(read_study(tmp_path / "study.yaml")) == {
-        "strategies": ["Random", f"{tmp_path}/my ideas.py:last"],
+        "strategies": ["random", f"{tmp_path}/my ideas.py:last"],
         "rankers": [f"{tmp_path}/fit.json"],
     }
 
@@ -101,19 +101,22 @@ def test_other_values_as_text():
     }
     found = checked(given)
     assert (found["publish"], found["top_k"], found["theta"]) == (False, None, float("inf"))
-    assert (found["strategies"], found["sigmas"]) == (["CenSat", "Bor&Cen"], [8])
+    assert (found["strategies"], found["sigmas"]) == (["censat", "BOR&CEN"], [8])
 
 
 @pytest.mark.parametrize(
     ("values", "message"),
     [
         ({"sigma": "4"}, "Unknown parameter 'sigma'. Did you mean 'sigmas'?"),
-        ({"sigmas": "[4, 0]"}, "sigmas should be greater than 0, but it is '0'."),
-        ({"sigmas": "nan"}, "sigmas should be"),
-        ({"sigmas": "[]"}, "sigmas should have at least 1 item"),
-        ({"sigmas": "4,4"}, "the same value twice"),
+        ({"sigmas": "[4, 0]"}, "sigmas must be a number above 0, not 0."),
+        ({"sigmas": "nan"}, "sigmas must be a number"),
+        ({"sigmas": "[]"}, "sigmas must be one or more"),
+        ({"sigmas": "4,4"}, "all with different names"),
         ({"strategies": "Centre"}, "Unknown strategy 'Centre'. Did you mean 'Center'?"),
-        ({"n_targets": "1.000"}, "without separators"),
+        ({"n_targets": "1.000"}, "n_targets must be a whole number"),
+        ({"seed": "one"}, "seed must be a number, not 'one'."),
+        ({"methods": "bets"}, "Did you mean 'best'?"),
+        ({"blocks": "4,99"}, "blocks must be at most 60"),
         ({"photos": "no such folder"}, "There is no folder"),
         ({"photos": ""}, "photos is empty"),
     ],
@@ -199,3 +202,35 @@ def test_a_batch_for_sharing_shows_no_folder_above_the_data(tmp_path, monkeypatc
     absolute = [tmp_path / folder for folder in folders]
     assert labels(absolute, publish=True) == ["photos (1)", "photos (2)"]
     assert labels(absolute, publish=False) == labels(folders, publish=True) == folders
+
+
+@pytest.mark.parametrize("text", ["[4,8],[16,32]", "[[4, 8], [16, 32]]", " [4 8]; [16 32]"])
+def test_a_batch_over_lists_has_a_run_for_each_list(text, tmp_path):
+    (tmp_path / "study.yaml").write_text("each:\n  sigmas: [[4, 8], [16, 32]]")
+    for files, batch in [([], [("sigmas", text)]), ([tmp_path / "study.yaml"], [])]:
+        steps = make_plan(*from_command(files, [("studies", "color")], batch, {})).steps
+        assert [step.values["sigmas"] for step in steps] == [[4, 8], [16, 32]]
+
+
+def test_a_batchs_folders_are_labelled_from_where_they_part(tmp_path):
+    folders = [tmp_path / "sketchy20/photos", tmp_path / "photos1k"]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    steps = make_plan([Given("photos", folders, is_batch=True), Given("studies", "color")]).steps
+    assert [step.setting["photos"] for step in steps] == ["sketchy20/photos", "photos1k"]
+
+
+def test_several_folders_of_sketches_are_a_batch(tmp_path):
+    steps = make_plan(
+        [Given("benchmark", tmp_path), Given("sketches", ["null", tmp_path]), Given("studies", "edges")]
+    ).steps
+    assert [step.values["sketches"] for step in steps] == [None, tmp_path]
+    assert [step.setting for step in steps] == [{"sketches": "none"}, {"sketches": tmp_path.name}]
+
+
+def test_the_study_opens_the_data_that_its_parameters_name_now(small_demo):
+    cells = {"photos": str(small_demo / "photos/star")}
+    study = sksim.open_study(cells)
+    assert len(study.collection) == 20 and study.collection is study.collection
+    cells["photos"] = str(small_demo / "photos")
+    assert len(study.collection) == 240

@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 
 import sksim
 from sksim.cli import main
-from sksim.color.rankers import CALIBRATION
+from sksim.color.people.calibrated import CALIBRATION
 
 pytestmark = pytest.mark.slow
 MARKUP = "<img src=x onerror=window.ran=1>$x$ \"'{{7*7}}"
@@ -117,7 +117,8 @@ def test_published_reports_hold_no_script_picture_or_path(published, data):
     assert sksim.load(published / "scores.nc").sigma.values.tolist() == [4, 8]
     assert sksim.load(published / "scores.nc").ranker.values.tolist() == ["idf", "fit"]
     assert not list(published.rglob("*.ipynb"))
-    assert len(list(published.rglob("map.nc"))) == 2  # one for each set of sketches
+    assert len(list(published.rglob("map.nc"))) == 3  # one for each set of sketches, and both joined
+    assert sksim.load(published / "map.nc")["map"].sketches.values.tolist() == ["none", "sketches"]
     assert (published / "01_color_sketches.html").read_text().count("<svg") >= 4
     for path in published.rglob("*.*"):
         content = path.read_bytes()

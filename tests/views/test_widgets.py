@@ -17,10 +17,11 @@ from PIL import Image
 
 import sksim
 from sksim import InputError
-from sksim.color.pictures import draw, mosaic
 from sksim.color.rankers import RANKERS, Ranker, bayes
-from sksim.data.thumbnails import thumbnail
+from sksim.color.space import mosaic
 from sksim.edges.methods import build_index
+from sksim.views.displays import thumbnail
+from sksim.views.illustrations import draw
 from sksim.views.widgets import Canvas, ColorCanvas, CubeExplorer, FindItGame, LineCanvas
 
 RED = [(0.5, 0.5, "#c62f26")]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.jobs import kernel
-from ..measures import Standing
 from .distances import Lookup, chosen_distances
 from .formulas import MISS, TILE
+from .interface import Standing
 from .lanes import (
     LANES,
     aligned_rows,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.jobs import kernel
-from ..signatures import Signatures
+from .interface import Tuples
 from .lanes import LANES
 
 _ROUNDING = 1.0001
@@ -19,7 +19,7 @@ class _Shells(NamedTuple):
     radii: np.ndarray  # each one's distance from the middle
 
 
-def farthest_distances(signatures: Signatures, scale: tuple[float, ...], circles: np.ndarray) -> np.ndarray:
+def farthest_distances(signatures: Tuples, scale: tuple[float, ...], circles: np.ndarray) -> np.ndarray:
     """The distance for each of the (n, 5) circles, which are scaled already."""
     shells = signatures.derived(
         ("shells", scale), lambda: _shells(signatures.points * np.array(scale, np.float32))

@@ -10,10 +10,9 @@ import numba
 import numpy as np
 from numba.core.errors import NumbaError
 
-from ...data.errors import InputError
-from ..signatures import Signatures
+from ...data.inputs.checks import InputError
 from .farthest import farthest_distances
-from .matches import EXAMPLE, Matches
+from .interface import EXAMPLE, Matches, Tuples
 from .snapshots import jitted, snapshot
 
 TILE = 128  # the loop takes distances in rows of this length, with one circle's figures for each column
@@ -61,14 +60,13 @@ class Formula(NamedTuple):
         )
 
 
-def compiled(function: Callable, name: str, dtype: type, *, builtin: bool) -> Formula:
-    """The formula as it is now, compiled once. Nothing is assumed of one that is not ``builtin``."""
+def compiled(function: Callable, name: str, dtype: type, *, falls: bool, reads: frozenset[str]) -> Formula:
+    """The formula as it is now, compiled once."""
     key = (snapshot(function), dtype)
     with _lock:
         if key not in _loops:
             _loops[key] = _compile(function, name, dtype)
-    reads = function.__code__.co_names if builtin else Matches._fields
-    return Formula(name, _loops[key].address, dtype, builtin, frozenset(reads))
+    return Formula(name, _loops[key].address, dtype, falls, reads)
 
 
 def padded(n: int, width: int) -> np.ndarray:
@@ -78,7 +76,7 @@ def padded(n: int, width: int) -> np.ndarray:
 
 def figures_of(
     formulas: Sequence[Formula],
-    signatures: Signatures,
+    signatures: Tuples,
     scale: tuple[float, ...],
     circles: np.ndarray,
     *,

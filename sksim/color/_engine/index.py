@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...data.jobs import kernel
-from ..signatures import Signatures
+from .interface import Tuples
 
 _AXES = (1, 2, 4, 3, 0)  # y, L*, b*, a*, x: from the slowest to the fastest in a cell's number
 _STRETCH = 1024  # tuples measured at a time
@@ -38,16 +38,15 @@ class Runs(NamedTuple):
     share: np.ndarray  # for each group, the share of the first block's tuples that lie in its runs
 
 
-def index_of(
-    signatures: Signatures, scale: tuple[float, ...], block: int, shape: tuple[int, ...]
-) -> TupleIndex:
+def index_of(signatures: Tuples, scale: tuple[float, ...], block: int, shape: tuple[int, ...]) -> TupleIndex:
     """The index of these signatures with their axes scaled."""
     return signatures.derived(
-        (scale, block, shape), lambda: _build(signatures, np.array(scale, np.float32), block, np.array(shape))
+        (scale, block, shape),
+        lambda: new_index(signatures, np.array(scale, np.float32), block, np.array(shape)),
     )
 
 
-def _build(signatures: Signatures, scale: np.ndarray, block: int, shape: np.ndarray) -> TupleIndex:
+def new_index(signatures: Tuples, scale: np.ndarray, block: int, shape: np.ndarray) -> TupleIndex:
     by_image = signatures.points if (scale == 1).all() else signatures.points * scale
     by_image.flags.writeable = False  # one type for numba to compile
     sample = by_image[:: len(by_image) // 50_000 + 1]

@@ -5,12 +5,21 @@ import math
 import numpy as np
 
 from ...data.jobs import kernel
-from ..measures import Standing
-from ..signatures import Signatures
-from .counting import STEP, SketchTree, Tally, add_up, find_open, list_rivals, new_tally, standing_of
+from .counting import (
+    STEP,
+    SketchTree,
+    Standing,
+    Tally,
+    add_up,
+    find_open,
+    list_rivals,
+    new_tally,
+    standing_of,
+)
 from .distances import BLOCK, GRID, in_lanes, survey_nearby, with_margin
 from .formulas import MISS
 from .index import TupleIndex, index_of
+from .interface import Tuples
 from .lanes import LANES, aligned_rows
 
 _NEGLIGIBLE = -20.0  # the logarithm of a tuple's term over the nearest tuple's
@@ -72,7 +81,7 @@ def _exp(x: float) -> float:
 
 
 def mixture_standings(
-    signatures: Signatures,
+    signatures: Tuples,
     scale: tuple[float, ...],
     target: int,
     circles: np.ndarray,

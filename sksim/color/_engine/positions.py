@@ -4,17 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..measures import Standing
-from ..signatures import Signatures
 from .counting import SketchTree, count, new_tally, standing_of
 from .distances import BLOCK, GRID, in_lanes, lookup_within, own_distances, survey, survey_nearby, with_margin
 from .formulas import TILE, Formula, figures_of
 from .index import index_of
+from .interface import Standing, Tuples
 from .lanes import LANES
 
 
 def formula_standings(
-    signatures: Signatures,
+    signatures: Tuples,
     scale: tuple[float, ...],
     target: int,
     circles: np.ndarray,

@@ -5,17 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from ...data.jobs import cores, kernel
-from ..signatures import Signatures
 from .distances import nearest_to_many
 from .formulas import TILE, Formula, figures_of
-from .index import TupleIndex, index_of, nearest_distances
+from .index import TupleIndex, index_of, nearest_distances, new_index
+from .interface import Tuples
 
 BLOCK, GRID = 2**18, (16, 8, 4, 1, 48)
 _FOR_A_THREAD = 50_000  # images
 
 
 def formula_scores(
-    signatures: Signatures,
+    signatures: Tuples,
     scale: tuple[float, ...],
     circles: np.ndarray,
     formula: Formula,
@@ -38,6 +38,16 @@ def formula_scores(
     for values in adds:
         sums += values
     return _mean(sums.reshape(-1)[:n], sums.dtype.type(len(circles)))
+
+
+def nearest_of_all(
+    signatures: Tuples, scale: tuple[float, ...], circles: np.ndarray, theta: float
+) -> np.ndarray:
+    """(k, N) least distances for many circles at once, in a space that is used only once."""
+    index = new_index(signatures, np.array(scale, np.float32), len(signatures), np.ones(5, int))
+    distances = np.empty((len(circles), len(signatures)), np.float32)
+    nearest_to_many(index, 0, circles, theta, distances)
+    return distances
 
 
 def _distances(index: TupleIndex, circles: np.ndarray, theta: float, threads: int) -> np.ndarray:
@@ -81,3 +91,16 @@ def _mean(sums: np.ndarray, n_circles: float) -> np.ndarray:
         missed = (sums[i] == 0) & np.signbit(sums[i])
         sums[i] = np.float32(-np.inf) if missed else sums[i] / n_circles
     return sums
+
+
+@kernel
+def tuple_distances(points: np.ndarray, circle: np.ndarray, order: int) -> np.ndarray:
+    """Each tuple's L1 or L2 distance to the circle."""
+    out = np.empty(len(points), np.float32)
+    for t in range(len(points)):
+        total = np.float32(0)
+        for axis in range(5):
+            gap = abs(points[t, axis] - circle[axis])
+            total += gap if order == 1 else gap * gap
+        out[t] = total if order == 1 else np.sqrt(total)
+    return out

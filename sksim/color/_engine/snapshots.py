@@ -7,7 +7,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from ...data.cache import digest
+from ...data.storage.cache import digest
 
 
 def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple = ()) -> Hashable:

@@ -1,1 +1,5 @@
 """Sketches that people drew: replaying them, modelling their errors, and fitting a ranker to them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

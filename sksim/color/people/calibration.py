@@ -1,27 +1,21 @@
-"""Fitting the ``calibrated`` ranker to a log, and measuring it on targets that the fit never saw."""
+"""Fitting the ``calibrated`` ranker to a log."""
 
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
-import xarray as xr
 from scipy import optimize, sparse, special
 
-from .._engine.distances import nearest_to_many
-from .._engine.index import index_of
-from .._engine.matches import EXAMPLE
-from ..grid import THETA
-from ..rankers import Calibration, Ranker
+from ..rankers import THETA, Ranker
+from ..search import nearest_tuples
 from ..signatures import Signatures
 from ..sketching import choose_targets
+from .calibrated import Calibration
 from .errors import HumanError
 from .fitting import fit_error
 from .log import Log
-from .replay import replay
 
-REFITTED = "calibrated, refitted"  # the ranker's name in the result of `held_out`
 _RIVALS = 6000  # this many images stand in for those that are no target of a batch
 _BATCH_SKETCHES, _BATCH_FRAMES = 200, 2000  # either ends a batch, so that a sketch's cost has a limit
 
@@ -54,11 +48,6 @@ class _Batch(NamedTuple):
     images: Signatures
     stands_for: np.ndarray  # (images,), how many images of the collection each represents
     is_target: np.ndarray  # (sketches, images)
-
-
-class HeldOut(NamedTuple):
-    replay: xr.Dataset  # each sketch, ranked with constants that were fitted without its target
-    constants: list[Calibration]  # of each fold
 
 
 def calibrate(log: Log) -> Calibration:
@@ -97,18 +86,6 @@ def calibrate(log: Log) -> Calibration:
     return Calibration(**{name: float(f"{value:.3g}") for name, value in constants.items()})
 
 
-def held_out(log: Log, *, top_k: int | None = None) -> HeldOut:
-    """Repeat `calibrate` without each target in turn, and replay that target's sketches with the result."""
-    parts, constants = [], []
-    for fold in log.folds():
-        constants.append(calibrate(fold.others))
-        # The whole log is replayed, since the controls need the other targets.
-        whole = replay(log, log.signatures, ranker=constants[-1].ranker(REFITTED), top_k=top_k)
-        parts.append(whole.isel(sketch=fold.held))
-    joined = xr.concat(parts, "sketch", coords="minimal", compat="override")
-    return HeldOut(joined.sel(sketch=whole.sketch.values), constants)
-
-
 def _parts(log: Log) -> Iterator[Log]:
     """The log in batches, the sketches of a target side by side."""
     positions: list[int] = []
@@ -141,9 +118,6 @@ def _batch(log: Log) -> _Batch:
 
 
 def _sums(batch: _Batch, ranker: Ranker) -> np.ndarray:
-    """(sketches, images): the sum of what the matching circles add. The formula reads θ alone."""
-    # The index has one cell, since every tuple is visited. It is kept as long as its signatures, hence the copy.
-    index = index_of(copy(batch.images), ranker.scale, len(batch.images), (1,) * 5)
-    distances = np.empty((len(batch.circles), len(batch.images)), np.float32)
-    nearest_to_many(index, 0, ranker.prepared(batch.circles), THETA, distances)
-    return batch.in_sketch @ np.maximum(ranker.function(distances, EXAMPLE._replace(limit=THETA)), 0)
+    """(sketches, images): the sum of what the matching circles add under `linear`."""
+    distances = nearest_tuples(batch.images, batch.circles, ranker, THETA)
+    return batch.in_sketch @ np.maximum(1 - distances / np.float32(THETA), 0)

@@ -3,13 +3,13 @@
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial import KDTree
 from skimage import color
 
-from ...data.errors import InputError, positive
+from ...data.inputs.checks import InputError, positive
 from ..space import HEIGHT, WIDTH, to_points
 
 
@@ -80,4 +80,5 @@ class HumanError:
 
 
 # What `fit_error` gives for the 158 sketches of the VIRET log (SIRET group, Charles University): `make constants`.
-PEOPLE = HumanError(**json.loads((files("sksim.color") / "people.json").read_bytes()))
+PEOPLE = HumanError(**json.loads((Path(__file__).with_suffix(".json")).read_bytes()))
+vars(PEOPLE)["__name__"] = "people"  # in results

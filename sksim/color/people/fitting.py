@@ -12,7 +12,7 @@ import numpy as np
 from scipy import stats
 from scipy.spatial import KDTree
 
-from ...data.errors import made_by
+from ...data.inputs.checks import made_by
 from ..signatures import Signature, Signatures
 from ..sketching import Person
 from ..space import HEIGHT, WIDTH, to_circles
@@ -85,11 +85,6 @@ def fit_strategy(log: Log, strategy: str) -> StrategyFit:
     gain = float(model.slope[-1])
     error = HumanError(tuple(model.spread.tolist()), tuple(model.bias.tolist()), gain, model.stray, palette)
     return StrategyFit(strategy, 1.0 if strategy == "Random" else model.focus, error, found.log_likelihood)
-
-
-def likeliest_strategy(log: Log) -> StrategyFit:
-    """The best `fit_strategy` of the nine basic strategies."""
-    return max((fit_strategy(log, name) for name in BASIC), key=lambda fit: fit.log_likelihood.sum())
 
 
 def closest_sigma(log: Log) -> float:

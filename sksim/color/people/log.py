@@ -1,6 +1,5 @@
 """A log: sketches as points, each with the images of a collection that count as finding it."""
 
-import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -9,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...data.cache import digest
-from ...data.errors import InputError, some
-from ...data.files import public_name, public_names
-from ...data.records import unit_coords
+from ...data.inputs.checks import InputError, some
+from ...data.inputs.names import Finder, public_name, public_names
+from ...data.media.images import SUFFIXES
 from ...data.sketch_log import Row, read_rows
+from ...data.storage.cache import digest
+from ...data.storage.declarations import unit_coords
 from ..rankers import RANKERS
 from ..signatures import Signatures, checked_signatures
 from ..space import to_points
@@ -135,16 +135,25 @@ def open_log(path: str | Path, signatures: Signatures) -> Log:
     signatures
         The collection.
     """
-    known = _by_ending(signatures)
+    frames: dict[str, list[int]] = {}
+    for position, names in enumerate(zip(signatures.names, signatures.videos, strict=True)):
+        for name in filter(None, dict.fromkeys(names)):
+            frames.setdefault(name, []).append(position)
+    finder = Finder(list(frames), SUFFIXES)
     sketches, rankers, unmatched = [], [], []
     for rows in _by_sketch(read_rows(path)):
         first = rows[0]
         circles = np.concatenate([_point(row) for row in rows])
         seconds = float(np.fmax.reduce([row.seconds for row in rows]))
-        if found := _resolve(first, known):
-            target, frames = found
+        fits = [finder.names[position] for position in finder.fits(first.target)]
+        if len(fits) > 1:
+            raise InputError(
+                f"{first.where}: {first.target!r} could be {fits[0]} or {fits[1]}. Give its folder."
+            )
+        if fits:
+            target, own = fits[0], np.array(frames[fits[0]])
             sketches.append(
-                LoggedSketch(first.sketch, target, frames, circles, seconds, first.group, first.player)
+                LoggedSketch(first.sketch, target, own, circles, seconds, first.group, first.player)
             )
             rankers.append(first.ranker)
         else:
@@ -201,29 +210,3 @@ def _point(row: Row) -> np.ndarray:
         return to_points([(row.x, row.y, row.color)])
     except InputError as error:
         raise InputError(f"{row.where}: {error}") from None
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).replace("\\", "/").strip()
-
-
-def _by_ending(signatures: Signatures) -> dict[str, dict[str, list[int]]]:
-    """For each name less any of its leading folders, the images and videos that it fits, with their frames."""
-    known: dict[str, dict[str, list[int]]] = {}
-    for position, names in enumerate(zip(signatures.names, signatures.videos, strict=True)):
-        for name in filter(None, dict.fromkeys(names)):
-            parts = _plain(name).split("/")
-            for start in range(len(parts)):
-                known.setdefault("/".join(parts[start:]), {}).setdefault(name, []).append(position)
-    return known
-
-
-def _resolve(row: Row, known: dict[str, dict[str, list[int]]]) -> tuple[str, np.ndarray] | None:
-    """The name and the frames of a row's target. A whole name wins over the ending of a longer one."""
-    asked = _plain(row.target)
-    fitting = known.get(asked, {})
-    whole = [row.target] if row.target in fitting else [name for name in fitting if _plain(name) == asked]
-    names = whole or list(fitting)
-    if len(names) > 1:
-        raise InputError(f"{row.where}: {row.target!r} could be {names[0]} or {names[1]}. Give its folder.")
-    return (names[0], np.array(fitting[names[0]])) if names else None

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...data.records import PLACE, SHARE, with_ceiling
-from ...data.store import provenance
+from ...data.storage.declarations import PLACE, SHARE, with_ceiling
+from ...data.storage.store import provenance
 from ...stats import compare
-from ..grid import THETA
 from ..measures import NOT_RETRIEVED, RECALL_AT, chance_score, chosen_top_k, measure, standing
-from ..rankers import RankerLike
+from ..rankers import THETA, RankerLike
 from ..search import SIGMA, checked_ranking, retrieve
 from ..signatures import Signatures
 from ..sketching import Stream, generator

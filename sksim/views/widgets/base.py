@@ -7,7 +7,7 @@ from typing import Any
 import anywidget
 import traitlets
 
-from ...data.errors import InputError
+from ...data.inputs.checks import InputError
 
 
 def static(*names: str) -> str:

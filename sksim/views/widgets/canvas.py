@@ -3,6 +3,7 @@
 import math
 import tempfile
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,25 +13,26 @@ import traitlets
 from numpy.typing import ArrayLike
 
 from ...color.extraction import extract_signatures
-from ...color.grid import THETA
-from ...color.rankers import RANKERS, Ranker, RankerLike, as_ranker
-from ...color.search import DEFAULT_RANKER, SIGMA, explain_match
-from ...color.signatures import Signatures
+from ...color.rankers import RANKERS, THETA, Ranker, RankerLike, as_ranker
+from ...color.search import DEFAULT_RANKER, SIGMA
+from ...color.signatures import Signatures, checked_signatures
 from ...color.space import HEIGHT, WIDTH, Circle, to_points
 from ...data.collection import Collection
-from ...data.errors import InputError, positive
-from ...data.images import ImageLike
-from ...data.thumbnails import grid_html
+from ...data.inputs.checks import InputError, positive
+from ...data.media.images import ImageLike
 from ...edges.methods import Index, build_index
 from ...edges.sketch import read_sketch
+from ...edges.vectors import Scorer
+from ...query.explanation import explain_match
 from ...query.search import Searcher
+from ..displays import grid_html
 from .base import static
 from .details import color_match, edge_match
-from .query_parts import bound_to_page, unused_settings, words_note
 from .screen import ResultsScreen
-from .sketches import PAGE, as_circles, from_page, to_page
+from .transport import PAGE, as_circles, from_page, to_page
 
 _METHODS = ("best", "eoh", "hog")  # "deep" downloads a model, so it joins the menu only when it is asked for
+_SECONDS_TO_EMBED = 0.4  # of one core, for one photo, in float32
 _ANY_CIRCLES, _ANY_LINES = [(0.5, 0.5, "gray")], np.eye(32, dtype=bool)
 
 
@@ -115,7 +117,7 @@ class Canvas(ResultsScreen):
 
     def _open(self, searcher: Searcher, photos: Any, top_k: int, **traits: Any) -> None:
         self._searcher, self._photos = searcher, photos
-        self._ranker_menu = dict(RANKERS)
+        self._ranker_menu = {name: as_ranker(name) for name in RANKERS}
         self._method_menu: dict[str, Any] = {name: name for name in _METHODS}
         super().__init__(searcher.pictures, top_k, **traits)
         self.on_msg(self._load_file)
@@ -200,7 +202,9 @@ class Canvas(ResultsScreen):
         return build_index(self._photos, self._method_menu[self._method])
 
     def _search(self) -> pd.DataFrame | None:
-        self._unused = unused_settings(self.ranker)
+        self._unused = sorted(
+            {"sigma", "theta"} - self.ranker.reads - ({"theta"} if self.ranker.is_formula else set())
+        )
         has_pick = any(chosen is not None for chosen, _ in self._feedback)
         if not (self._circles or self._page or self._text or has_pick):
             return None
@@ -240,3 +244,59 @@ class Canvas(ResultsScreen):
                 self._refresh(_page=to_page(read_sketch(path)))
             except InputError as error:
                 self.send({"problem": str(error).replace(str(path), message["name"])})
+
+
+def bound_to_page(index: Index, page: str) -> Index:
+    """An index that gives the scores of this page, whatever sketch it is asked about.
+
+    A search cleans its sketch, and could take strokes for ruling or the paper's edge. The page is searched as the
+    user sees it, and only once while circles are dragged over it.
+    """
+    return index._replace(score=lambda _: _page_scores(index.score, page))
+
+
+@lru_cache(1)
+def _page_scores(score: Scorer, page: str) -> np.ndarray:
+    return score([np.asarray(from_page(page))])
+
+
+def words_note(n_photos: int) -> str:
+    minutes = math.ceil(n_photos * _SECONDS_TO_EMBED / 60)
+    return (
+        "Words need the deep extra. Their first use downloads a model and runs it on every photo, "
+        f"which takes up to {minutes:,} min on one core."
+    )
+
+
+class ColorCanvas(Canvas):
+    """A `Canvas` for circles alone, which it also calls ``sketch``. Without ``photos``, it shows signatures."""
+
+    _settable = ("sketch", "circles", "ranker", "sigma", "theta", "feedback", "top_k", "results", "selected")
+    sketch = Canvas.circles
+
+    def __init__(
+        self,
+        signatures: Signatures,
+        photos: Collection | None = None,
+        *,
+        sketch: Iterable[Sequence] = (),
+        ranker: RankerLike = DEFAULT_RANKER,
+        sigma: float = SIGMA,
+        theta: float = THETA,
+        top_k: int = 12,
+    ) -> None:
+        self._open(Searcher(photos, checked_signatures(signatures)), photos, top_k, _parts=["circles"])
+        self.sigma, self.theta, self.ranker, self.circles = sigma, theta, ranker, sketch
+
+
+class LineCanvas(Canvas):
+    """A `Canvas` for lines alone, which it also calls ``sketch``."""
+
+    _settable = ("sketch", "lines", "method", "feedback", "top_k", "results", "selected")
+    sketch = Canvas.lines
+
+    def __init__(
+        self, photos: Collection, *, sketch: ImageLike | None = None, method: Any = "best", top_k: int = 12
+    ) -> None:
+        self._open(Searcher(photos), photos, top_k, _parts=["lines"])
+        self.method, self.lines = method, sketch

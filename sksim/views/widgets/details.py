@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...color.pictures import draw
 from ...color.signatures import Signature
 from ...color.space import to_circles
-from ...data.thumbnails import Picture, grid_html
-from ...edges.drawing import draw_cells
 from ...edges.eoh import cell_histograms, find_edges
 from ...edges.vectors import unit
 from ...stats.wording import number
+from ..displays import Picture, grid_html
+from ..illustrations import draw, draw_cells
 
 _COLUMNS = ["tuple", "distance", "matched", "adds"]
 _BY_ANGLE = [1, 2, 0, 3]  # the paper's four directional masks, in the order of four bins of angles

@@ -8,17 +8,17 @@ from typing import Any
 import traitlets
 import xarray as xr
 
-from ...color.cube import DIMS, scores_of_one_run
-from ...color.pictures import draw
 from ...color.signatures import Signatures, checked_signatures
+from ...color.simulation import DIMS, scores_of_one_run
 from ...color.sketching import ERRORS, ErrorModel, Person, gaussian, named_error
 from ...color.space import HEIGHT, WIDTH
 from ...color.strategies import STRATEGIES, UNIONS, Strategy, named_strategy
-from ...data import store
 from ...data.collection import Collection
-from ...data.errors import InputError, unknown
-from ...data.thumbnails import Picture, grid_html
+from ...data.inputs.checks import InputError, unknown
+from ...data.storage import store
 from ...stats import summarize
+from ..displays import Picture, grid_html
+from ..illustrations import draw
 from .base import Widget, static
 from .explorer_chart import charts_html
 
@@ -84,7 +84,9 @@ class CubeExplorer(Widget):
                 raise InputError("This cube was simulated on other signatures. Give those, or none.")
             if photos is not None:
                 signatures.link(photos)
-        error_name, self._error = named_error(error or ERRORS.get(self._parameters["error"], gaussian))
+        error_name, self._error = named_error(
+            error or (used if (used := self._parameters["error"]) in ERRORS else gaussian)
+        )
         self._signatures, self._has_error = signatures, error_name == self._parameters["error"]
         self._from_pixels = self._parameters.get("drawn_from") == "pixels"
         self._strategies = {**STRATEGIES, **(strategies or {})}

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import traitlets
 
-from ...color.grid import THETA
 from ...color.measures import NOT_RETRIEVED, standing
-from ...color.rankers import RANKERS, RankerLike, as_ranker
-from ...color.search import DEFAULT_RANKER, SIGMA, explain_match, retrieve, search_color
+from ...color.rankers import RANKERS, THETA, RankerLike, as_ranker
+from ...color.search import DEFAULT_RANKER, SIGMA, retrieve, search_color
 from ...color.signatures import Signatures, checked_signatures
 from ...color.space import HEIGHT, WIDTH, to_points
 from ...data.collection import Collection
-from ...data.errors import InputError, positive, whole_number
-from ...data.thumbnails import thumbnail
+from ...data.inputs.checks import InputError, positive, whole_number
+from ...query.explanation import explain_match
+from ..displays import thumbnail
 from .base import Widget, static
 from .details import color_match
 from .rounds import GROUPS, RoundLog
-from .sketches import as_circles
+from .transport import as_circles
 
 _SHOWN = (640, 480)
 
@@ -158,7 +158,7 @@ class FindItGame(Widget):
             as_circles(drawn),
             self._options["ranker"],
         )
-        points, built_in = to_points(circles), ranker.name if ranker in RANKERS.values() else ""
+        points, built_in = to_points(circles), ranker.name if ranker in map(as_ranker, RANKERS) else ""
         try:
             self._log.append(self._player, name, circles, seconds, built_in)
         except (OSError, InputError) as error:

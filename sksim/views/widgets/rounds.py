@@ -14,10 +14,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from ...color.space import Circle
-from ...data.csv_files import read_csv, read_text
-from ...data.errors import InputError, one_of
-from ...data.files import refuse_inside
-from ...data.store import replacing
+from ...data.inputs.checks import InputError, one_of
+from ...data.inputs.csv_files import read_csv, read_text
+from ...data.media.files import refuse_inside
+from ...data.storage.store import replacing
 from ...data.tables import to_csv
 
 GROUPS = ("informed", "uninformed")

@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 import traitlets
 
-from ...data.errors import InputError, whole_number
+from ...data.inputs.checks import InputError, whole_number
 from ...data.pictures import Pictures
-from ...data.thumbnails import thumbnail
 from ...query.feedback import Feedback, read_feedback
 from ...stats.wording import number
+from ..displays import thumbnail
 from .base import Widget
 
 _THUMBNAILS_KEPT = 4096  # so that the results can follow a drag

@@ -1,6 +1,7 @@
 """Fits must recover what simulated people were given."""
 
 import tracemalloc
+from dataclasses import astuple
 
 import color_reference as reference
 import numpy as np
@@ -12,7 +13,7 @@ from sksim.color.people import calibration, fitting, prediction
 from sksim.color.people.log import Log, LoggedSketch
 from sksim.color.sketching import Person
 from sksim.color.space import to_points
-from sksim.color.strategies import center
+from sksim.color.strategies import BASIC, center
 
 SIGNATURES = reference.random_signatures(400)
 ERROR = sksim.HumanError(spread=(16, 10, 6, 8, 12), bias=(5, 0, 7, 0, -4), gain=1.6, stray=0.2)
@@ -84,7 +85,8 @@ def test_the_closest_sigma_is_the_true_one(sigma):
 @pytest.mark.parametrize("strategy", ["Saturated", "Center", "BorDom"])
 def test_the_strategy_is_recognised(strategy):
     person = fitting.StrategyFit(strategy, 0.8, ERROR, log_likelihood=None).person
-    found = fitting.likeliest_strategy(prediction.redraw(tasks(300, 1), person, ERROR.sigma))
+    log = prediction.redraw(tasks(300, 1), person, ERROR.sigma)
+    found = max((fitting.fit_strategy(log, name) for name in BASIC), key=lambda fit: fit.log_likelihood.sum())
     assert (found.strategy, found.focus) == (strategy, pytest.approx(0.8, abs=0.15))
 
 
@@ -120,14 +122,6 @@ def test_a_fit_to_long_videos_holds_one_sketch_at_a_time():
     assert peak < 4 * n_pairs
 
 
-def test_apparent_errors_are_taken_in_the_frame_that_fits_the_whole_sketch():
-    xs = [0, 100, 4, 50, 57]  # one frame has the first two, and the other the rest
-    video = sksim.Signatures([[x, 0, 0, 0, 0] for x in xs], [1] * 5, [0, 2, 5])
-    circles = np.array([[1, 4, 0, 0, 0], [60, 0, 0, 0, 0]])
-    errors = prediction.apparent_errors(Log(video, [LoggedSketch("a", "video", np.arange(2), circles)]))
-    assert errors[["x", "y", "distance"]].values.tolist() == [[-3, 4, 5], [3, 0, 3]]
-
-
 @pytest.mark.slow
 def test_the_simulator_predicts_simulated_people():
     def fit(others):
@@ -140,18 +134,9 @@ def test_the_simulator_predicts_simulated_people():
 
     log = drawn(tasks(12, 25, 3), seed=1)
     observed = sksim.replay(log, SIGNATURES, top_k=20).score
-    fitted = gap(prediction.redraw_held_out(log, fit, repeats=3))
+    fitted = gap(prediction.redraw(log, *fit(drawn(tasks(12, 25, 3), seed=2)), repeats=3))
     assert fitted.low < 0 < fitted.high
     assert gap(prediction.redraw(log, Person(), 4, repeats=3)).low > 0
-
-
-def test_each_sketch_is_redrawn_by_a_person_fitted_without_its_target():
-    def fit(others):
-        (missing,) = {"0", "1", "2"} - set(others.targets)
-        return Person(error=lambda points, sigma, rng: points * 0 + int(missing)), 1
-
-    redrawn = prediction.redraw_held_out(tasks(3, 4), fit, repeats=2)
-    assert [sketch.circles.mean() for sketch in redrawn.sketches] == [0] * 8 + [1] * 8 + [2] * 8
 
 
 @pytest.mark.slow
@@ -181,18 +166,6 @@ def test_the_work_of_calibration_is_linear_in_the_log(frames):
     assert 9.9 < distances(10 * few) / distances(few) < 10.5
 
 
-@pytest.mark.slow
-def test_a_targets_sketches_have_no_part_in_its_constants():
-    log = drawn(tasks(3, 12))
-    changed = log._replace(
-        sketches=[s._replace(circles=s.circles + 9 * (s.target == "0")) for s in log.sketches]
-    )
-    before, after = calibration.held_out(log), calibration.held_out(changed)
-    assert [a == b for a, b in zip(before.constants, after.constants, strict=True)] == [True, False, False]
-    own = sksim.replay(log, SIGNATURES, ranker=before.constants[1].ranker())
-    assert np.array_equal(before.replay.score[12:24], own.score[12:24])
-
-
 def test_a_videos_keyframes_are_held_out_together():
     videos = sksim.Signatures(np.zeros((6, 5)), np.ones(6), range(7), videos=list("aabbcc"))
     held = [fold.held.tolist() for fold in tasks(6, 2, signatures=videos).folds()]
@@ -204,10 +177,19 @@ def test_a_videos_keyframes_are_held_out_together():
     [
         (sksim.fit_error, tasks(3, 1), "at least 20 circles, and the log has 9"),
         (sksim.calibrate, tasks(3, 1), "at least 20 circles, and the log has 9"),
-        (calibration.held_out, tasks(2, 20), "at least 3 targets, and the log has 2"),
-        (calibration.held_out, tasks(7, 1), "holding a target out leaves 18"),
+        (lambda log: list(log.folds()), tasks(2, 20), "at least 3 targets, and the log has 2"),
+        (lambda log: list(log.folds()), tasks(7, 1), "holding a target out leaves 18"),
     ],
 )
 def test_too_little_to_fit(fit, log, message):
     with pytest.raises(sksim.InputError, match=message):
         fit(log)
+
+
+@pytest.mark.slow
+def test_calibration_hardly_moves_without_one_target():
+    log = drawn(tasks(15, 10), sksim.HumanError((25, 25, 15, 9, 9), (0, 0, 8, 0, 0), gain=1.4, stray=0.35))
+    whole = np.array(astuple(sksim.calibrate(log)))
+    folds = np.array([astuple(sksim.calibrate(fold.others)) for fold in log.folds()])
+    assert (folds.min(axis=0) <= whole).all() and (whole <= folds.max(axis=0)).all()
+    assert np.abs(folds / whole - 1).max() < 0.3

@@ -1,0 +1,1 @@
+"""Beyond the paper: several sketches of a video, in order of time."""

@@ -1,0 +1,1 @@
+"""What users type and save: checks of values, names of files, CSV, and their own code."""

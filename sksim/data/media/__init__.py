@@ -1,0 +1,1 @@
+"""Files of photos and video, and the pictures in them."""

@@ -1,0 +1,1 @@
+"""What sksim writes: results with their declarations, and the cache."""

@@ -1,0 +1,1 @@
+"""Beyond the paper: `best`, `deep`, `hog`, and the methods that users bring."""

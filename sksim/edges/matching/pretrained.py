@@ -1,0 +1,222 @@
+"""A pretrained model from the Hugging Face hub or a folder, which turns pictures and words into vectors."""
+
+import functools
+import importlib.util
+import inspect
+import itertools
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ...data.collection import Collection
+from ...data.inputs.checks import InputError, whole_number
+from ...data.storage.cache import cached_by_content, digest, stamp_of
+from ..vectors import unit
+
+MODEL = "google/siglip-base-patch16-224"
+
+_DECODED = 448  # pixels a side that a large photo keeps for the model's own processor
+_BATCH = 16
+# PyTorch uses every core itself, and transformers loads in one thread only.
+_ONE_AT_A_TIME = threading.RLock()
+
+
+class Checkpoint(NamedTuple):
+    """One state of a model: a name on the hub with a commit, or a folder with a hash of its files' stamps."""
+
+    name: str
+    revision: str
+    precision: str  # the type that it computes in
+
+
+def photo_embeddings(
+    photos: Collection, *, model: str | Path = MODEL, size: int | None = None, client: Any = None
+) -> np.ndarray:
+    """The model's pooled output for each photo. It is cached, so an interrupted run resumes.
+
+    Parameters
+    ----------
+    model
+        A name on the Hugging Face hub, ``name@revision``, or a folder. It needs the ``deep`` extra.
+    size
+        The side in pixels at which the model sees each photo, in place of its processor's own.
+    client
+        A Dask client, whose workers then run the model.
+
+    Returns
+    -------
+    (photos, length) unit vectors, in the order of ``photos.names``
+    """
+    size = None if size is None else whole_number("size", size, least=32)
+    checkpoint = find_checkpoint(model)
+    rows = photos.describe(
+        functools.partial(image_embeddings, checkpoint, size),
+        key=("embeddings", checkpoint, size),
+        at_least=(size or _DECODED,) * 2,
+        client=client,
+    )
+    return np.stack(rows)
+
+
+def text_embedding(text: str, *, model: str | Path = MODEL) -> np.ndarray:
+    """The (length,) unit vector of some words, to compare with `photo_embeddings` of the same model."""
+    if not isinstance(text, str) or not text.strip():
+        raise InputError(f"text must be some words, not {text!r}.")
+    checkpoint = find_checkpoint(model)
+    if not reads_text(checkpoint):
+        raise InputError(f"{checkpoint.name!r} is a model of images alone. Words need one such as {MODEL!r}.")
+    tokens = _tokenizer(checkpoint)([text], padding="max_length", truncation=True, return_tensors="pt")
+    with _running(checkpoint) as network:
+        return _unit_rows(network.get_text_features(**tokens.to(network.device)).pooler_output)[0]
+
+
+def image_embeddings(checkpoint: Checkpoint, size: int | None, images: Iterable[np.ndarray]) -> np.ndarray:
+    """(images, length) unit vectors for uint8 RGB pictures.
+
+    They are cached by the model's revision and the pixels, so they outlast an upgrade of sksim.
+    """
+    run, images = functools.partial(_run, checkpoint, size), iter(images)
+    rows: list[np.ndarray] = []
+    while batch := list(itertools.islice(images, _BATCH)):
+        rows.extend(cached_by_content("model outputs", (checkpoint, size), run, batch))
+    return np.array(rows)
+
+
+def reads_text(checkpoint: Checkpoint) -> bool:
+    """Whether this is an image-text model, such as SigLIP or CLIP."""
+    return hasattr(_settings(checkpoint), "text_config")
+
+
+def find_checkpoint(model: str | Path) -> Checkpoint:
+    """The state of the model that a name or a folder stands for now."""
+    require_extra()
+    if not isinstance(model, str | Path) or not str(model).strip():
+        raise InputError(f"model must be a name on the Hugging Face hub or a folder, not {model!r}.")
+    folder = Path(model).expanduser()
+    if not folder.is_dir():
+        return _on_the_hub(str(model))
+    stamps = [(file.name, stamp_of(file.stat())) for file in sorted(folder.iterdir())]
+    return Checkpoint(str(folder.resolve()), digest(stamps), _precision())
+
+
+def require_extra() -> None:
+    """Refuse to go on without the libraries that run a model."""
+    if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
+        raise InputError(
+            "A pretrained model needs PyTorch and transformers. Install sksim's `deep` extra "
+            "(in its folder: pip install '.[deep]')."
+        )
+
+
+def _precision() -> str:
+    """bfloat16 on a processor that has instructions for it, where it is three times as fast."""
+    import torch
+    from llvmlite.binding import get_host_cpu_features
+
+    is_quicker = get_host_cpu_features().get("avx512bf16") and not torch.accelerator.is_available()
+    return "bfloat16" if is_quicker else "float32"
+
+
+def _run(checkpoint: Checkpoint, size: int | None, images: list[np.ndarray]) -> np.ndarray:
+    pictures, options = [Image.fromarray(image) for image in images], {}
+    if size:
+        pictures = [picture.resize((size, size), Image.Resampling.BICUBIC) for picture in pictures]
+        options = {"do_resize": False, "do_center_crop": False}
+    pixels = _processor(checkpoint)(pictures, return_tensors="pt", **options).pixel_values
+    with _running(checkpoint) as network:
+        return _unit_rows(_pooled(network, pixels, resized=bool(size)))
+
+
+def _pooled(network: Any, pixels: Any, *, resized: bool) -> Any:
+    forward = getattr(network, "get_image_features", network.forward)
+    options = {}
+    if resized and "interpolate_pos_encoding" in inspect.signature(forward).parameters:
+        options["interpolate_pos_encoding"] = True
+    output = forward(pixel_values=pixels.to(network.device, network.dtype), **options)
+    if output.get("pooler_output") is not None:
+        return output.pooler_output.flatten(1)
+    last = output.last_hidden_state  # the class token comes first; a feature map has none
+    return last[:, 0] if last.ndim == 3 else last.mean(dim=(2, 3))
+
+
+def _unit_rows(tensor: Any) -> np.ndarray:
+    return unit(tensor.float().cpu().numpy())
+
+
+@contextmanager
+def _running(checkpoint: Checkpoint) -> Iterator[Any]:
+    import torch
+
+    with _ONE_AT_A_TIME:
+        network = _network(checkpoint)
+        with torch.inference_mode():
+            yield network
+
+
+@functools.cache
+def _on_the_hub(model: str) -> Checkpoint:
+    from huggingface_hub import hf_hub_download
+
+    name, _, revision = model.partition("@")
+    with _loading(name):  # the hub's cache has a folder for each commit, and serves it offline too
+        settings = hf_hub_download(name, "config.json", revision=revision or None)
+    return Checkpoint(name, Path(settings).parent.name, _precision())
+
+
+@functools.lru_cache(maxsize=1)
+def _network(checkpoint: Checkpoint) -> Any:
+    import torch
+
+    network, report = _load(
+        "AutoModel", checkpoint, use_safetensors=True, dtype=checkpoint.precision, output_loading_info=True
+    )
+    if any(key.startswith("pooler.") for key in report["missing_keys"]):
+        network.pooler = None  # a classifier's checkpoint has none, and a random one would differ in each run
+    return network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+
+
+@functools.cache
+def _settings(checkpoint: Checkpoint) -> Any:
+    return _load("AutoConfig", checkpoint)
+
+
+@functools.cache
+def _processor(checkpoint: Checkpoint) -> Any:
+    return _load("AutoImageProcessor", checkpoint, backend="pil")
+
+
+@functools.cache
+def _tokenizer(checkpoint: Checkpoint) -> Any:
+    return _load("AutoTokenizer", checkpoint)
+
+
+def _load(kind: str, checkpoint: Checkpoint, **options: Any) -> Any:
+    with _ONE_AT_A_TIME, _loading(checkpoint.name):
+        import transformers
+
+        return getattr(transformers, kind).from_pretrained(
+            checkpoint.name, revision=checkpoint.revision, trust_remote_code=False, **options
+        )
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    """Keeps transformers' notes and bars out of reports, and names the model in an error."""
+    from transformers.utils import logging
+
+    bars, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot load the image model {name!r}: {str(error).splitlines()[0]}") from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()

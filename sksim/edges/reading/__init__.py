@@ -1,0 +1,1 @@
+"""Beyond the paper: separating a drawing from the page that it is on."""

@@ -1,0 +1,1 @@
+"""Simulated search sessions: a person refines a query until the target is shown."""
