@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN = .venv/bin
-INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PINS ?= constraints.txt
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --only-binary :all: $(if $(PINS),--constraint $(PINS))
+REMEDY = { echo "Installing failed. If a pinned library has no wheel for this Python or processor, repeat the command with" \
+	"PINS= to take the versions that have one, or delete .venv and repeat it with PYTHON=python3.12."; exit 1; }
 ASK = [ -n "$(YES)" ] || { printf "Go on? [y/N] "; read answer; [ "$$answer" = y ]; }
 SETS = photos1k flickr15k quickdraw people v3c sketchy20 paper-scale
 REPORTS = v3c claims sessions people parameters paper-scale flickr15k
@@ -52,9 +55,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.base: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable .
+	$(INSTALL) --editable . || $(REMEDY)
 	@touch $@
 
 .venv/.test .venv/.bench .venv/.deep .venv/.video: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[$*]'
+	$(INSTALL) --editable '.[$*]' || $(REMEDY)
 	@touch $@ .venv/.base

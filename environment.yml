@@ -7,33 +7,35 @@ dependencies:
   - python=3.12
   - pip
   - altair>=6
-  - anywidget
-  - click
+  - anywidget>=0.9.13
+  - click>=8.2
   - filelock>=3.14
-  - h5netcdf
+  - h5netcdf>=1.8
   - h5py
-  - jinja2
-  - joblib
-  - jupyterlab>=4
-  - lazy-loader
-  - nbconvert-core
+  - ipykernel>=7.3
+  - jinja2>=3.1
+  - joblib>=1.4
+  - jupyter_client>=8.9
+  - jupyterlab>=4.4
+  - lazy-loader>=0.4
+  - nbconvert-core>=7.16.6
   - numba>=0.61
   - numpy>=2
-  - pandas
-  - papermill
+  - pandas>=2.2.3
+  - papermill>=2.6
   - pillow>=11.3
-  - platformdirs
-  - pyyaml
-  - scikit-image
-  - scikit-learn
-  - scipy
-  - threadpoolctl
-  - tqdm
-  - vl-convert-python<2.0.0a0
+  - platformdirs>=4
+  - pyyaml>=6.0.1
+  - scikit-image>=0.25
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - vl-convert-python>=1.9,<2.0.0a0
   - xarray>=2025.11
   # The video and cluster extras, and the tests
   - av>=17.1,<19
-  - distributed
+  - distributed>=2025.11
   - hypothesis
   - mypy
   - pytest
@@ -42,5 +44,6 @@ dependencies:
   - statsmodels
   - pip:
       - ir-measures
-      - pillow-heif
+      - pillow-heif>=1.1
+      - pillow-jxl-plugin
       - playwright

@@ -109,6 +109,23 @@ def caption(page: Image.Image, rng: Rng) -> Image.Image:
     return signed
 
 
+def axes(page: Image.Image, rng: Rng) -> Image.Image:
+    """The page in a plot's box, with ticks, their labels and a title."""
+    left, top, right, bottom = 45, 30, 45 + page.width, 30 + page.height
+    plot = Image.new("RGB", (right + 20, bottom + 35), "white")
+    plot.paste(page, (left, top))
+    pen, step = ImageDraw.Draw(plot), int(min(page.size) / rng.uniform(4, 8))
+    pen.rectangle((left, top, right, bottom), outline="black")
+    pen.text(((left + right) / 2, top / 2), "a sketch", "black", anchor="mm", font_size=14)
+    for place in range(rng.integers(step), page.width, step):
+        pen.line((left + place, bottom, left + place, bottom + 4), "black")
+        pen.text((left + place, bottom + 8), str(place), "black", anchor="mt")
+    for place in range(rng.integers(step), page.height, step):
+        pen.line((left - 4, top + place, left, top + place), "black")
+        pen.text((left - 8, top + place), str(place), "black", anchor="rm")
+    return plot
+
+
 def pencil(page: Image.Image, rng: Rng) -> Image.Image:
     return ImageOps.colorize(page.convert("L"), (110, 110, 115), "white")
 
@@ -140,6 +157,7 @@ PAGES: dict[str, list[Callable]] = {
     "a grid": [grid],
     "specks": [specks],
     "a caption": [caption],
+    "a plot's axes": [axes],
     "pencil, photographed": [larger, pencil, tinted, shading, camera],
     "all at once": [larger, pencil, ruling, specks, caption, tinted, on_desk, shadow, camera],
 }

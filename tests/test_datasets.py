@@ -37,11 +37,13 @@ def v3c(tmp_path, monkeypatch):
     git(repository, "rm", "--quiet", "-r", "public")
     git(repository, "commit", "--quiet", "-m", "gone")
 
-    (tmp_path / "gitconfig").write_text(
+    (tmp_path / ".gitconfig").write_text(
         f'[url "{(tmp_path / "host").as_uri()}/"]\ninsteadOf = https://github.com/\n'
         "[uploadpack]\nallowFilter = true\nallowAnySHA1InWant = true\n"
     )
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / ".gitconfig"))
+    monkeypatch.setenv("HOME", str(tmp_path))  # for git before 2.32
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
     monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
     monkeypatch.setenv("SKSIM_DATA", str(tmp_path / "data"))
     monkeypatch.setitem(catalogue.SETS, "v3c", catalogue.SETS["v3c"]._replace(files=2, inputs=(source,)))

@@ -79,8 +79,10 @@ DEFAULTS = {
 
 def as_signatures(features: list[np.ndarray], photos: Collection, settings: dict[str, Any]) -> Signatures:
     """The signatures for each photo's flat row of (x, y, L*, a*, b*, weight) tuples."""
-    labels = {"videos": photos.videos, "times": photos.times, "collection": photos.identity}
-    signatures = Signatures.stacked(features, photos.names, parameters=settings, **labels)
+    labels = {name: getattr(photos, name) for name in ("videos", "times", "moments")}
+    signatures = Signatures.stacked(
+        features, photos.names, parameters=settings, collection=photos.identity, **labels
+    )
     signatures.link(photos)
     return signatures
 

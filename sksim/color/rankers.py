@@ -136,7 +136,7 @@ class Ranker:
     function: Callable
     name: str = ""
     scale: tuple[float, ...] = (1.0,) * 5
-    correct: Callable[..., np.ndarray] | None = None
+    correct: Callable[[np.ndarray], np.ndarray] | Correction | None = None
     is_formula: bool = _settled()
     is_built_in: bool = _settled()  # its function is
     reads: frozenset[str] = _settled()  # the fields of `Matches` that it may use; of a scorer, σ and θ

@@ -16,7 +16,7 @@ from ..data.storage.cache import digest
 from ..data.storage.declarations import unit_coords
 from .space import mosaic
 
-_OF_EACH_IMAGE = ("names", "sources", "videos", "times")
+_OF_EACH_IMAGE = ("names", "sources", "videos", "times", "moments")
 
 
 class Signature(NamedTuple):
@@ -44,6 +44,8 @@ class Signatures(Pictures):
         count them as one, as they do the keyframes of one video.
     videos, times : (N,), optional
         For a keyframe its video and the seconds into it; for a photo "" and NaN.
+    moments : (N,), optional
+        The times that results show, with NaN for those that are only assumed. By default ``times``.
     parameters : dict, optional
         How the signatures were made. It is stored with every result.
     collection : str, optional
@@ -68,6 +70,7 @@ class Signatures(Pictures):
         sources: ArrayLike | None = None,
         videos: Sequence[str] | None = None,
         times: ArrayLike | None = None,
+        moments: ArrayLike | None = None,
         parameters: dict[str, Any] | None = None,
         collection: str = "",
     ) -> None:
@@ -81,6 +84,7 @@ class Signatures(Pictures):
         self.sources = np.arange(n) if sources is None else np.unique(sources, return_inverse=True)[1]
         self.videos = [""] * n if videos is None else [str(video) for video in videos]
         self.times = _frozen(np.full(n, np.nan) if times is None else times, np.float64)
+        self.moments = self.times if moments is None else _frozen(moments, np.float64)
         self.parameters, self.collection = parameters or {}, collection
         for name in _OF_EACH_IMAGE:
             if len(getattr(self, name)) != n:
@@ -136,7 +140,8 @@ class Signatures(Pictures):
     def replace(self, **changes: Any) -> "Signatures":
         """A copy with other values for some of the parameters above."""
         kept = ("points", "weights", "offsets", *_OF_EACH_IMAGE, "parameters", "collection")
-        return Signatures(**{name: getattr(self, name) for name in kept} | changes)
+        own_moments: dict[str, Any] = {"moments": None} if "times" in changes else {}
+        return Signatures(**{name: getattr(self, name) for name in kept} | own_moments | changes)
 
     def scaled(self, scale: tuple[float, ...]) -> "Signatures":
         """The signatures with their five axes multiplied by these factors."""
@@ -152,6 +157,7 @@ class Signatures(Pictures):
             sources=self.sources[list(images)],
             videos=[self.videos[i] for i in images],
             times=self.times[list(images)],
+            moments=self.moments[list(images)],
             parameters=self.parameters,
         )
 
@@ -201,6 +207,7 @@ class Signatures(Pictures):
             "sources": ("image", self.sources),
             "videos": ("image", np.array(self.videos, dtype=object)),
             "times": ("image", self.times),
+            "moments": ("image", self.moments),
         }
         about = store.provenance("signatures", self.parameters, self.fingerprint)
         store.save(xr.Dataset(arrays, attrs=about | {"collection": self.collection}), path)

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .collection import Collection, open_collection
+from .collection import Collection
 from .inputs.checks import InputError, one_of, several, some, unknown
 from .inputs.names import class_key
-from .labels import Labelled, Problems, read_list, read_pairs
+from .labels import Labelled, Problems, named_pairs, read_list, read_names, read_pairs
 from .layouts import LAYOUTS, Layout, find_layout
 from .media.files import File, content_hash, find_files
+from .media.strokes import words_in
 from .pictures import as_html
 from .storage.cache import digest
 
@@ -48,8 +49,8 @@ class Benchmark:
         "class" or "instance".
     sketches
         Every sketch file in the order of their names, those that were left out too.
-    pairs
-        The benchmark's pairs.csv, if it has one.
+    layout
+        Its folders and label files.
     """
 
     photos: Collection
@@ -58,14 +59,16 @@ class Benchmark:
     problems: Problems
     relevance: str = "class"
     sketches: list[File] = field(default_factory=list)
-    pairs: Path | None = None
+    layout: Layout | None = None
 
     @cached_property
     def levels(self) -> dict[str, "Benchmark"]:
         """This benchmark under the name of its relevance and, if it has pairs too, its instance level."""
         levels = {self.relevance: self}
-        if self.pairs and self.relevance == "class":
-            levels["instance"] = _checked(_by_pairs(self.photos, self.sketches, self.pairs, {}))
+        layout = self.layout
+        if layout and self.relevance == "class" and (layout.pairs or layout.is_sketchy):
+            paired = _by_pairs(self.photos, self.sketches, layout, {})
+            levels |= {"instance": _checked(paired)} if paired else {}
         return levels
 
     @cached_property
@@ -121,12 +124,14 @@ def open_benchmark(
     ----------
     root
         Holds ``photos/`` and ``sketches/``, with a folder for each class in both, or with ``pairs.csv``.
-        Sketchy, TU-Berlin and Flickr15K are read as they are distributed.
+        Sketchy, TU-Berlin and QuickDraw with their extensions, Flickr15K, QMUL and FS-COCO are read as they are
+        distributed. With ``sketches``, it may also be any folder of photos.
     sketches
         Other queries for the same photos: a folder of ``<class>/*.png``, or one that holds a ``pairs.csv``.
     relevance
         "class": a sketch should find the photos of its class. This is the default where there are classes.
         "instance": it should find the one photo that ``pairs.csv`` names, in the columns sketch and photo.
+        Without that file, ``7.png``, ``7_1.png`` and ``7-1.png`` show the photo ``7.jpg``.
 
     Examples
     --------
@@ -136,14 +141,18 @@ def open_benchmark(
     """
     level = None if relevance is None else one_of("relevance", relevance, ["class", "instance"])
     layout = find_layout(root, sketches)
-    if level == "instance" and not layout.pairs:
-        raise InputError(
-            f"Instance-level relevance needs a pairs.csv in {sketches or root}, with the columns sketch and photo."
-        )
-    problems: Problems = {}
-    files, photos = _sketch_files(layout, problems), open_collection(layout.photos)
-    if layout.pairs and (level == "instance" or (level is None and not _has_classes(layout, photos, files))):
-        return _checked(_by_pairs(photos, files, layout.pairs, problems))
+    problems: Problems = (
+        {"Other folders of pictures in the benchmark": layout.unused} if layout.unused else {}
+    )
+    files, photos = _sketch_files(layout, problems), _photos(layout)
+    if level == "instance" or (level is None and not _has_classes(layout, photos, files)):
+        if paired := _by_pairs(photos, files, layout, problems):
+            return _checked(paired)
+        if level:
+            raise InputError(
+                f"Instance-level relevance needs a pairs.csv in {sketches or root}, with the columns sketch and "
+                "photo, or sketches that are named after their photos, as 7.png or 7_1.png is after 7.jpg."
+            )
     return _checked(_by_classes(photos, files, layout, problems))
 
 
@@ -158,30 +167,65 @@ def _checked(bench: Benchmark) -> Benchmark:
     return bench
 
 
+def _photos(layout: Layout) -> Collection:
+    found = [find_files([folder]) for folder in reversed(layout.photos)]
+    by_name = {file.name: file for files, _ in found for file in files}
+    skipped = {name: reason for _, reasons in found for name, reason in reasons.items()}
+    return Collection(sorted(by_name.values()), skipped, layout.photos)
+
+
 def _sketch_files(layout: Layout, problems: Problems) -> list[File]:
-    files, skipped = find_files([layout.sketches])
-    others = [name for name in skipped if layout.sketches / name != layout.pairs]
-    if others := sorted([*others, *(file.name for file in files if file.is_video)]):
+    files, skipped = find_files([layout.sketches], of_sketches=True)
+    if others := sorted(name for name in skipped if layout.sketches / name != layout.pairs):
         problems["Files among the sketches that are not images"] = others
-    if not (files := [file for file in files if not file.is_video]):
+    if not (files := sorted(sketch for file in files for sketch in _sketches_in(file))):
         raise InputError(f"There is no sketch in {layout.sketches}.")
     return files
 
 
-def _by_pairs(photos: Collection, files: list[File], path: Path, problems: Problems) -> Benchmark:
-    pairs = read_pairs(path, [file.name for file in files], photos.names, problems)
-    if unpaired := [file.name for i, file in enumerate(files) if i not in pairs]:
-        problems[f"Sketches that {path.name} gives no photo"] = unpaired
-    queries = [Query(files[sketch], photos.names[pairs[sketch]]) for sketch in sorted(pairs)]
-    members = {photos.names[photo]: [photo] for photo in sorted(pairs.values())}
-    return Benchmark(photos, queries, members, problems, "instance", files, path)
+def _sketches_in(file: File) -> list[File]:
+    """Quick, Draw! has many in one file. Outside any class folder, a drawing's word stands for that folder."""
+    if not file.name.lower().endswith(".ndjson"):
+        return [file]
+    return [
+        File(
+            f"{file.name if '/' in file.name else f'{word}/{file.name}'}#{line}",
+            f"{file.path}#{line}",
+            file.stamp,
+        )
+        for line, word in words_in(file.path)
+    ]
+
+
+def _by_pairs(photos: Collection, files: list[File], layout: Layout, problems: Problems) -> Benchmark | None:
+    """The instance level, from pairs.csv or else from the files' names, if those give any pair."""
+    names = [file.name for file in files]
+    if layout.pairs:
+        pairs = read_pairs(layout.pairs, names, photos.names, problems)
+    elif not (pairs := named_pairs(names, photos.names)):
+        return None
+    if unpaired := [name for i, name in enumerate(names) if i not in pairs]:
+        source = f"{layout.pairs.name} gives no photo" if layout.pairs else "are named after no photo"
+        problems[f"Sketches that {source}"] = unpaired
+    if invalid := sorted({i for path in layout.invalid_lists for i in read_names(path, names)} & set(pairs)):
+        problems["Sketches that the benchmark lists as invalid"] = [names[i] for i in invalid]
+    queries = [
+        Query(files[i], photos.names[pairs[i]], names[i].rpartition("/")[0] if layout.by_sketcher else "")
+        for i in sorted(pairs.keys() - invalid)
+    ]
+    if not queries:
+        return None
+    members = {query.label: [photos.position(query.label)] for query in queries}
+    return Benchmark(photos, queries, members, problems, "instance", files, layout)
 
 
 def _has_classes(layout: Layout, photos: Collection, files: list[File]) -> bool:
     """Whether a list gives classes, or photos and sketches share folders that can be classes."""
     of_photos = {class_key(each.label) for each in _by_folder(photos.names)}
     of_sketches = {class_key(each.label) for each in _by_folder([file.name for file in files])}
-    return bool(layout.photo_list or (len(of_photos) > 1 and (of_photos & of_sketches) - _SPLITS))
+    is_paired = layout.pairs and len(of_photos) == 1
+    are_shared = not is_paired and (of_photos & of_sketches) - _SPLITS
+    return bool(layout.photo_list or (are_shared and not layout.by_sketcher))
 
 
 def _by_classes(photos: Collection, files: list[File], layout: Layout, problems: Problems) -> Benchmark:
@@ -210,7 +254,7 @@ def _by_classes(photos: Collection, files: list[File], layout: Layout, problems:
             f"{some(orphans)}. The photos' classes: {some(sorted(members))}. {LAYOUTS}"
         )
     in_order = {label: sorted(positions) for label, positions in members.items()}
-    return Benchmark(photos, queries, in_order, problems, "class", files, layout.pairs)
+    return Benchmark(photos, queries, in_order, problems, "class", files, layout)
 
 
 def _by_folder(names: list[str]) -> list[Labelled]:
@@ -221,11 +265,11 @@ def _check_folders(layout: Layout, folders: set[str]) -> None:
     """Refuse folders of photos that are no classes: a data set's splits, or Flickr15K's without its list."""
     if len(folders) > 1 and folders <= _SPLITS:
         raise InputError(
-            f"The folders in {layout.photos} are splits, not classes: {some(sorted(folders))}. {LAYOUTS}"
+            f"The folders in {layout.photos[0]} are splits, not classes: {some(sorted(folders))}. {LAYOUTS}"
         )
     numbered = all(folder.isdecimal() for folder in folders)
     if layout.like_flickr and (layout.sketch_list or numbered):
-        raise InputError(f"{layout.photos.parent} has no list of its photos' classes. {LAYOUTS}")
+        raise InputError(f"{layout.photos[0].parent} has no list of its photos' classes. {LAYOUTS}")
 
 
 def _by_sketcher(files: list[File], listing: Path | None, problems: Problems) -> list[Query]:

@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike
 
 from .features import FeatureFunction, Outcome, Recipe, describe_files, remember
 from .inputs.checks import InputError, positive, several
+from .keyframe_times import stated_times
 from .media import copies
 from .media.files import File, content_hash, existing_path, find_files
 from .media.images import Size, UnreadableError
@@ -75,13 +76,22 @@ class Collection(Pictures):
 
     @cached_property
     def times(self) -> np.ndarray:  # type: ignore[override]
-        """Each picture's seconds into its video, or NaN for a photo."""
-        times = np.array([time for _, time in self._contents.pictures], dtype=float)
+        """Each picture's seconds into its video, or NaN for a photo. Ready keyframes without one are spaced evenly."""
+        times = self.moments.copy()
         if self._keyframe_folders:
             frames: Counter[str] = Counter()
             for i in sorted(np.flatnonzero(np.isnan(times)), key=lambda i: _natural(self.names[i])):
                 times[i] = frames[self.videos[i]] * self.every
                 frames[self.videos[i]] += 1
+        return times
+
+    @cached_property
+    def moments(self) -> np.ndarray:  # type: ignore[override]
+        """Those of the `times` that a video or a table states, and NaN for the others."""
+        pictures = self._contents.pictures
+        times = np.array([time for _, time in pictures], dtype=float)
+        if self._keyframe_folders and len(stills := np.flatnonzero(np.isnan(times))):
+            times[stills] = stated_times([pictures[i][0] for i in stills], self.folders)
         return times
 
     @cached_property
@@ -210,8 +220,9 @@ def open_collection(
     every
         Seconds between the keyframes taken from a video.
     keyframe_folders
-        Treat the images of each folder as one video's keyframes, ``every`` seconds apart, in the natural
-        order of their names (2.jpg before 10.jpg).
+        Treat the images of each folder as one video's keyframes. Their times come from a ``times.csv`` with the
+        columns name and time, or from TRECVID's ``msb/<video>.tsv``. Without a table they count as ``every``
+        seconds apart, in the natural order of their names (2.jpg before 10.jpg), and results show no time.
 
     Examples
     --------

@@ -5,6 +5,7 @@ import math
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,10 +56,10 @@ class Outcome(NamedTuple):
 
 
 class _Piece(NamedTuple):
-    """A photo, or a stretch of a video in which at most `_JOB_PICTURES` keyframes are due."""
+    """A photo, or at most `_JOB_PICTURES` keyframes of a video."""
 
     file: File
-    number: int = 0
+    first: int = 0
 
 
 def describe_files(
@@ -94,22 +95,20 @@ def describe_files(
 def _jobs(files: list[File], every: float, client: Any) -> list[list[_Piece]]:
     """A long video is several jobs, so that it uses all cores and shows progress."""
     videos = [file for file in files if file.is_video]
-    lengths = run_jobs(_seconds_of, None, videos, label="Opening videos", client=client)
+    counts = run_jobs(_count_keyframes, every, videos, label="Opening videos", client=client)
     jobs = [
-        [_Piece(file, number)]
-        for file, seconds in sorted(lengths)
-        for number in range(int((seconds + ROUNDING) / every) // _JOB_PICTURES + 1)
+        [_Piece(file, first)] for file, count in sorted(counts) for first in range(0, count, _JOB_PICTURES)
     ]
     photos = [_Piece(file) for file in files if not file.is_video]
     return jobs + [photos[start : start + _JOB_PICTURES] for start in range(0, len(photos), _JOB_PICTURES)]
 
 
-def _seconds_of(_: None, file: File) -> float:
+def _count_keyframes(every: float, file: File) -> int:
     try:
         with open_video(file.path) as video:
-            return video.seconds
+            return len(video.keyframe_times(every))
     except (UnreadableError, OSError, MemoryError):
-        return 0  # its one job will tell why
+        return 1  # its one job will tell why
 
 
 def _joined(by_number: dict[int, Outcome]) -> Outcome:
@@ -158,7 +157,7 @@ def _describe(recipe: Recipe, pieces: list[_Piece]) -> list[Outcome]:
 
 
 def _pictures(piece: _Piece, recipe: Recipe) -> Iterator[tuple[float | None, np.ndarray]]:
-    """A photo, or the first frame at or after each multiple of ``every``. A video's damage is raised last."""
+    """A photo, or a video's keyframes. A video's damage is raised last."""
     file = piece.file
     if not file.is_video:
         yield None, copies.photo(file, recipe.at_least)
@@ -166,15 +165,11 @@ def _pictures(piece: _Piece, recipe: Recipe) -> Iterator[tuple[float | None, np.
     with open_video(file.path) as video:
         if file.has_still and video.seconds <= _LIVE_SECONDS:
             raise UnreadableError(file.path, "passed over as the clip of a Live Photo")
-        slot, is_whole = piece.number * _JOB_PICTURES, video.is_whole
-        end = slot + _JOB_PICTURES
-        while slot < end and (due := video.due_from(slot * recipe.every)) < math.inf:
+        times, is_whole = [*video.keyframe_times(recipe.every), math.inf], video.is_whole
+        for due, next_due in pairwise(times[piece.first : piece.first + _JOB_PICTURES + 1]):
             found = copies.keyframe(file, due, recipe.at_least, video.frame_at)
             is_whole &= (found.seconds if found else video.seconds) <= due + _LATE
-            if found is None:
-                break
-            slot = max(int((found.seconds + ROUNDING) / recipe.every), slot) + 1
-            if slot <= end:  # else it is the first frame of a later piece
+            if found and found.seconds < next_due - ROUNDING:  # else it stands in for a later keyframe
                 yield found
         if not is_whole:
             raise UnreadableError(file.path, "cut short or damaged; the keyframes that decode are kept")

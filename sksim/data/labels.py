@@ -1,4 +1,4 @@
-"""Reading the files that say which photos a sketch should find: lists of classes, and pairs.csv."""
+"""Reading the files that say which photos a sketch should find: lists of classes, pairs.csv, and their names."""
 
 import csv
 import re
@@ -9,11 +9,12 @@ from typing import NamedTuple
 from .inputs.checks import InputError, some
 from .inputs.csv_files import read_csv, read_text
 from .inputs.names import Finder, class_key, public_name
-from .media.images import SUFFIXES
+from .media import images, strokes
 
 Problems = dict[str, list[str]]  # for each kind of problem, the lines, files or classes that have it
 
 _LONGEST_LINE = 2000
+_NUMBERED = re.compile(r"[-_]\d+$")
 
 
 class Labelled(NamedTuple):
@@ -23,9 +24,14 @@ class Labelled(NamedTuple):
     position: int
 
 
+def finder_of(pictures: list[str]) -> Finder:
+    """Finds a photo or a sketch with or without its extension."""
+    return Finder(pictures, images.suffixes() | strokes.SUFFIXES)
+
+
 def read_pairs(path: Path, sketches: list[str], photos: list[str], problems: Problems) -> dict[int, int]:
     """For each sketch that the file names, by position, the position of its photo."""
-    sketch_finder, photo_finder = Finder(sketches, SUFFIXES), Finder(photos, SUFFIXES)
+    sketch_finder, photo_finder = finder_of(sketches), finder_of(photos)
     pairs: dict[int, int] = {}
     unmatched = []
     for where, row in read_csv(path, ("sketch", "photo")).items():
@@ -48,9 +54,25 @@ def read_pairs(path: Path, sketches: list[str], photos: list[str], problems: Pro
     return pairs
 
 
+def named_pairs(sketches: list[str], photos: list[str]) -> dict[int, int]:
+    """The pairs by name: sketches have their photo's, or all add a number to it, whichever pairs more of them."""
+    finder, stems = finder_of(photos), [name.rpartition(".")[0] for name in sketches]
+    readings = [stems, [_NUMBERED.sub("", stem) for stem in stems]]
+    found = [
+        {i: photo for i, photo in enumerate(map(finder.find, each)) if photo is not None} for each in readings
+    ]
+    return max(found, key=len)
+
+
+def read_names(path: Path, names: list[str]) -> set[int]:
+    """The positions of the names that a file lists, one on each line."""
+    finder = finder_of(names)
+    return {position for line in read_text(path).splitlines() for position in finder.fits(line)}
+
+
 def read_list(path: Path, names: list[str], kind: str, problems: Problems) -> list[Labelled]:
     """The lines ``<class> <path>`` that name just one of ``names``."""
-    finder = Finder(names, SUFFIXES)
+    finder = finder_of(names)
     labels, unmatched = [], []
     for number, line in enumerate(read_text(path).splitlines(), 1):
         if found := _read_line(line.strip()[:_LONGEST_LINE], finder):

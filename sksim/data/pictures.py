@@ -41,7 +41,8 @@ class Pictures(ABC):
 
     names: list[str]
     videos: list[str]
-    times: np.ndarray
+    times: np.ndarray  # which order a video's keyframes; NaN for a photo
+    moments: np.ndarray  # the same, but NaN too where the time is only assumed
     _repr_html_ = as_html
 
     def __init__(self) -> None:
@@ -89,7 +90,7 @@ class Pictures(ABC):
 
     def caption(self, name: str) -> Caption:
         """``clip.mp4#t=72`` is ``clip.mp4`` at 1:12."""
-        if np.isnan(time := self.times[self.position(name)]):
+        if np.isnan(time := self.moments[self.position(name)]):
             return Caption(name, "")
         minutes, seconds = divmod(round(time, 2), 60)
         hours, minutes = divmod(int(minutes), 60)

@@ -27,7 +27,7 @@ def best_first(scores: np.ndarray, top_k: int) -> np.ndarray:
 def result_table(pictures: Pictures, scores: np.ndarray, top_k: int) -> pd.DataFrame:
     """``name``, ``score``, ``path`` and ``time`` by rank.
 
-    A photo's time is NaN. Where there are keyframes, ``video`` follows.
+    A photo's time is NaN, and so is one that is only assumed. Where there are keyframes, ``video`` follows.
     """
     best = best_first(scores, top_k)
     names = [pictures.names[i] for i in best]
@@ -35,7 +35,7 @@ def result_table(pictures: Pictures, scores: np.ndarray, top_k: int) -> pd.DataF
         "name": names,
         "score": scores[best].astype(float),
         "path": [pictures.path(name) for name in names],
-        "time": pictures.times[best],
+        "time": pictures.moments[best],
     }
     if len(pictures.keyframes.positions):
         columns["video"] = [pictures.videos[i] for i in best]

@@ -1,7 +1,6 @@
 """The list of the data sets, and getting one. Nothing is downloaded but by `prepare`."""
 
 import os
-import shutil
 import sys
 import textwrap
 from collections.abc import Callable
@@ -13,7 +12,7 @@ from filelock import FileLock
 
 from ..data.inputs.checks import InputError, one_of
 from . import flickr15k, photos, viret
-from .sources import Source, download
+from .sources import Source, download, remove
 
 PREFIX = "data:"  # of a path within a data set, in a flag or a study file
 _NO_LICENCE = "no licence is stated; use it for research, and do not pass it on"
@@ -69,7 +68,7 @@ SETS = {
     "v3c": DataSet(
         "3,145 keyframes of 1,695 videos at 160 × 90, many of them alike",
         "Rossetto, Schuldt, Awad and Butt, V3C1 (MMM 2019); keyframes by the SIRET group",
-        _NO_LICENCE,
+        "its videos are under Creative Commons licences, and its distributors ask for a data agreement",
         megabytes=30,
         files=3145,
         make=photos.prepare_v3c,
@@ -123,13 +122,13 @@ def prepare(name: str) -> Path:
         inputs = [
             prepare(each) if isinstance(each, str) else _downloaded(each, work) for each in entry.inputs
         ]
-        shutil.rmtree(draft := work / "draft", ignore_errors=True)
+        remove(draft := work / "draft")
         draft.mkdir(parents=True)
         entry.make(draft, *inputs)
         if (files := sum(path.is_file() for path in draft.rglob("*"))) != entry.files:
             raise InputError(f"{name} should have {entry.files:,} files, but its sources gave {files:,}.")
         draft.rename(folder)
-        shutil.rmtree(work, ignore_errors=True)
+        remove(work)
     return folder
 
 

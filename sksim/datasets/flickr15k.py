@@ -4,9 +4,7 @@ import json
 import shutil
 from pathlib import Path, PurePosixPath
 
-import numpy as np
-from PIL import Image, ImageDraw
-
+from ..data.media.strokes import rendered
 from ..edges.paper import CLASS_NAMES
 from .photos import save_as_jpeg
 from .sources import Source
@@ -45,7 +43,6 @@ QUICKDRAW: Source = Source(
     "5ab788cb27b61d790d9f289d2fb3944748115f85",
     tuple(f"docs/sketches/{word}.ndjson" for word in WORDS),
 )
-_PAGE, _DRAWING, _PEN = 400, 300, 2  # pixels
 
 
 def prepare_flickr15k(out: Path, app: Path, labels: Path, *elsewhere: Path) -> None:
@@ -77,14 +74,3 @@ def prepare_quickdraw(out: Path, source: Path) -> None:
         (out / CLASS_NAMES[number]).mkdir(exist_ok=True)
         for drawing in [each for each in drawings if each["recognized"]][::2]:
             rendered(drawing["drawing"]).save(out / CLASS_NAMES[number] / f"{int(drawing['key_id'])}.png")
-
-
-def rendered(strokes: list) -> Image.Image:
-    """Strokes of (xs, ys, …), centred on a square page."""
-    lines = [np.transpose(stroke[:2]).astype(float) for stroke in strokes]
-    low, high = np.vstack(lines).min(axis=0), np.vstack(lines).max(axis=0)
-    page = Image.new("1", (_PAGE, _PAGE), 1)
-    for line in lines:
-        points = (line - (low + high) / 2) * _DRAWING / (high - low).max() + _PAGE / 2
-        ImageDraw.Draw(page).line(list(map(tuple, points)), 0, _PEN)
-    return page

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +11,11 @@ from ..data.inputs.checks import InputError
 
 _HOST = "https://github.com/"
 # Files arrive as they are stored. A transfer that stalls for a minute fails, and so does a request for a password.
-_SETTINGS = ("core.autocrlf=false", "core.symlinks=false", "http.lowSpeedLimit=1", "http.lowSpeedTime=60")
-
+_SETTINGS = (
+    *("core.autocrlf=false", "core.symlinks=false", "http.lowSpeedLimit=1", "http.lowSpeedTime=60"),
+    *("core.sparseCheckout=true", "core.sparseCheckoutCone=false", "protocol.version=2"),
+)
+_ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_DEFAULT_HASH": "sha1"}  # the sources' kind of hash
 
 _OF_A_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
@@ -31,12 +35,13 @@ def download(source: Source, folder: Path) -> Path:
     if target.is_dir():
         return target
     draft = target.with_suffix(".partial")
-    shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir(parents=True)
+    remove(draft)
+    (draft / ".git/info").mkdir(parents=True)
+    (draft / ".git/info/sparse-checkout").write_bytes("".join(f"/{path}\n" for path in source.paths).encode())
     for arguments in [
         ("init", "--quiet", "--template="),
         ("remote", "add", "origin", _HOST + source.repository),
-        ("sparse-checkout", "set", "--no-cone", *(f"/{path}" for path in source.paths)),
+        ("config", "extensions.partialClone", "origin"),  # which git 2.25 does not set itself
         ("fetch", "--quiet", "--depth=1", "--filter=blob:none", "origin", source.commit),
         ("checkout", "--quiet", "--detach", source.commit),
     ]:
@@ -45,6 +50,14 @@ def download(source: Source, folder: Path) -> Path:
         if not any(draft.glob(path)):
             raise InputError(f"{source} has no {path}.")
     return draft.rename(target)
+
+
+def remove(folder: Path) -> None:
+    """Delete a folder, if it is there. git's packs are read-only, which on Windows would stop that."""
+    for path in folder.glob("**/.git/objects/**/*"):
+        path.chmod(stat.S_IRWXU)
+    if folder.exists():
+        shutil.rmtree(folder)
 
 
 def _git(arguments: tuple[str, ...], folder: Path, source: Source) -> None:
@@ -56,7 +69,7 @@ def _git(arguments: tuple[str, ...], folder: Path, source: Source) -> None:
     done = subprocess.run(
         ["git", *settings, *arguments],
         cwd=folder,
-        env=environment | {"GIT_TERMINAL_PROMPT": "0"},
+        env=environment | _ENVIRONMENT,
         capture_output=True,
         text=True,
         errors="replace",

@@ -10,24 +10,25 @@ import numpy as np
 from PIL import Image
 
 from ..data.benchmark import Benchmark
-from ..data.inputs.checks import InputError
 from ..data.media.images import ImageLike, read_picture
+from ..data.media.strokes import is_vector, read_vector
 from ..data.storage.cache import Cache
 
 _CLEANING = "sksim.edges.reading.cleaning:cleaned"
-FAINTEST = 16  # of 255: less contrast than this is noise on an empty page
 
 
 def read_sketch(sketch: ImageLike) -> np.ndarray:
-    """A sketch as dark ink on white, whether it was drawn so, on transparency, light on dark, or on paper.
+    """A sketch as dark ink on white, whether it was drawn in any colour, on transparency, or on paper.
 
-    Shading, shadows, the paper's colour, ruling, specks and a small caption are removed. The drawing keeps its
-    place on the page, and the page is cut out from whatever lies behind it.
+    Shading and the paper's colour are removed, and so are ruling, specks, printed captions and a plot's axes.
+    Marks that the drawing's own pen could have made stay. The drawing keeps its place on the page,
+    and the page is cut out from whatever lies behind it.
 
     Parameters
     ----------
     sketch
-        An image file, or a grey, RGB or RGBA array of uint8, of booleans, or of floats in 0..1.
+        An image file, an SVG file, a Quick, Draw! file (``cat.ndjson#3`` is its third line), or a grey, RGB or RGBA
+        array of uint8, of booleans, or of floats in 0..1.
 
     Returns
     -------
@@ -39,9 +40,7 @@ def read_sketch(sketch: ImageLike) -> np.ndarray:
     [0, 255, 255]
     """
     name = f"The sketch {sketch}" if isinstance(sketch, str | Path) else "The sketch"
-    picture = Image.fromarray(read_picture(sketch, "sketch"))
-    if all(band.getextrema()[1] - band.getextrema()[0] < FAINTEST for band in picture.split()):  # type: ignore[operator]
-        raise InputError(f"{name} is blank. (Transparency counts as white, so white ink on it is not seen.)")
+    picture = read_picture(read_vector(sketch) if is_vector(sketch) else sketch, "sketch")  # type: ignore[arg-type]
     return resolve_name(_CLEANING)(picture, name)
 
 

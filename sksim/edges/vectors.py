@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..data.inputs.arrays import labels_of, numbers_of, order_of
 from ..data.inputs.checks import InputError
+from ..data.labels import finder_of
 
 Scorer = Callable[[Sequence[np.ndarray]], np.ndarray]
 
@@ -17,9 +19,11 @@ def unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.maximum(np.sqrt(np.einsum("...i,...i", rows, rows)), np.float32(1e-20))[..., None]
 
 
-def checked_rows(name: str, given: ArrayLike, n_photos: int) -> np.ndarray:
-    """A user's vectors as an array, if there is a finite one for each photo."""
-    rows = np.asarray(given)
+def checked_rows(name: str, given: ArrayLike, photos: list[str]) -> np.ndarray:
+    """A user's vectors as an array, in the order of the photos' names, if there is a finite one for each."""
+    rows, n_photos = numbers_of(given), len(photos)
+    if order := order_of(labels_of(given, 0), finder_of(photos), "photos"):
+        rows = rows[order]
     fits = rows.dtype.kind in "biuf" and rows.ndim == 2 and len(rows) == n_photos and rows.size
     if not fits or not np.isfinite(rows.astype(np.float32, copy=False)).all():
         found = repr(given) if isinstance(given, str) else f"{rows.dtype} of shape {rows.shape}"

@@ -10,8 +10,7 @@ import pandas as pd
 
 from ..data.collection import Collection
 from ..data.inputs.checks import InputError
-from ..data.media import images, video
-from .painting import is_painting
+from ..data.media import images, strokes
 
 
 class Request(NamedTuple):
@@ -39,32 +38,23 @@ def read_request(
 
 
 def _with_sketch(paths: Sequence[str], query: dict[str, Any]) -> Request:
-    """Take the last path as the sketch if nothing else says what to find, or if it is a lone line drawing."""
+    """Take the last path as the line sketch if nothing else says what to find, or if it is the only picture."""
     *others, last = paths
-    has_parts = query.keys() & {"circles", "lines", "painting", "text", "feedback"}
-    if not has_parts:
-        if not others or Path(last).expanduser().is_dir() or _has_suffix(last, video.SUFFIXES):
-            raise InputError(
-                "Say what to find: give a sketch file last, --circle, --lines, --painting or --text."
-            )
-        if is_painting(images.read_picture(last, "sketch")):
-            note = f"{_printable(last)} has areas of colour or shading, so it is searched for as a painting."
-            return Request(others, query | {"painting": last}, note)
-        return Request(others, query | {"lines": last})
-    pictures = [
-        path for path in paths if _has_suffix(path, images.SUFFIXES) and Path(path).expanduser().is_file()
-    ]
-    if not others or pictures != [last] or query.keys() & {"lines", "painting"}:
-        return Request(paths, query)
-    if is_painting(images.read_picture(last, "sketch")):
-        return Request(
-            paths, query, f"{_printable(last)} is one of the photos. To search for it, use --painting."
+    if query.keys() & {"circles", "lines", "painting", "text", "feedback"}:
+        pictures = [path for path in paths if _is_picture(path)]
+        if not others or pictures != [last] or query.keys() & {"lines", "painting"}:
+            return Request(paths, query)
+    elif not others or not _is_picture(last):
+        raise InputError(
+            "Say what to find: give a sketch file last, --circle, --lines, --painting or --text."
         )
-    return Request(others, query | {"lines": last}, f"{_printable(last)} is taken as the line sketch.")
+    note = f"{_printable(last)} is taken as a line sketch. To search by its colours, use --painting."
+    return Request(others, query | {"lines": last}, note)
 
 
-def _has_suffix(path: str, suffixes: frozenset[str]) -> bool:
-    return Path(path).suffix.lower() in suffixes
+def _is_picture(path: str) -> bool:
+    is_image = Path(path).suffix.lower() in images.suffixes()
+    return (is_image or strokes.is_vector(path)) and not Path(path).expanduser().is_dir()
 
 
 def _read_screen(file: str, rank: int) -> tuple[str | None, list[str]]:

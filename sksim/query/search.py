@@ -1,6 +1,6 @@
 """One search over circles, lines, a painting, words and feedback."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -15,16 +15,17 @@ from ..color.signatures import Signatures, checked_signatures
 from ..color.space import to_points
 from ..data.collection import Collection
 from ..data.inputs.checks import InputError, made_by, whole_number
-from ..data.media.images import ImageLike, read_picture
+from ..data.media.images import ImageLike, over_white, read_picture
 from ..data.pictures import Pictures
 from ..data.results import result_table
+from ..data.storage.cache import digest
 from ..edges.matching import pretrained
 from ..edges.methods import build_index
 from ..edges.sketch import read_sketch
-from ..edges.vectors import checked_rows
+from ..edges.vectors import Scorer, checked_rows
 from .feedback import Feedback, Screen, color_vectors, joint_vectors, pick_evidence, read_feedback
 from .fusion import Part, left_out, log_odds
-from .painting import is_painting, painting_scores
+from .painting import painting_scores
 
 _PICKS_KEPT = 32
 
@@ -60,6 +61,9 @@ class Searcher:
         self._embeddings = embeddings
         self._pick_evidence = lru_cache(_PICKS_KEPT)(self._new_pick_evidence)
         self._text_scores = lru_cache(1)(self._new_text_scores)
+        self._last: dict[
+            str, tuple[Hashable, np.ndarray]
+        ] = {}  # so that dragging a circle costs no line search
 
     def search(
         self,
@@ -110,8 +114,8 @@ class Searcher:
     ) -> list[Part]:
         # Bad input is refused before the photos are read, which may take minutes.
         points = to_points(circles) if circles else None
-        drawing = None if lines is None else _read_lines(lines)
-        colours = None if painting is None else read_picture(painting, "painting")
+        drawing = None if lines is None else self._read_lines(lines)
+        colours = None if painting is None else np.asarray(over_white(read_picture(painting, "painting")))
         if not isinstance(text, str | None):
             raise InputError(f"text must be some words in one string, not {text!r}.")
         parts = []
@@ -120,10 +124,24 @@ class Searcher:
         if points is not None:
             parts.append(Part("circles", retrieve(self.signatures, points, *ranking), len(points)))
         if drawing is not None:
-            parts.append(Part("lines", build_index(self.photos, method).score([drawing])[0]))
+            parts.append(Part("lines", self._line_scores(drawing, build_index(self.photos, method).score)))
         if colours is not None:
             parts.append(Part("painting", painting_scores(self.signatures, colours)))
         return parts
+
+    def _read_lines(self, lines: ImageLike) -> np.ndarray:
+        if not isinstance(lines, np.ndarray):
+            return read_sketch(lines)
+        return self._unless_as_before("drawing", digest(lines), lambda: read_sketch(lines))
+
+    def _line_scores(self, drawing: np.ndarray, score: Scorer) -> np.ndarray:
+        key = digest(drawing), score
+        return self._unless_as_before("scores", key, lambda: score([drawing])[0])
+
+    def _unless_as_before(self, kind: str, key: Hashable, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        if kind not in self._last or self._last[kind][0] != key:
+            self._last[kind] = key, compute()
+        return self._last[kind][1]
 
     def _new_text_scores(self, text: str) -> np.ndarray:
         words = pretrained.text_embedding(text)
@@ -145,7 +163,7 @@ class Searcher:
         given = self._embeddings
         if given is None or (isinstance(given, str) and given == "deep"):
             return self._model_embeddings
-        return checked_rows("embeddings", given, len(self.pictures))
+        return checked_rows("embeddings", given, self.pictures.names)
 
     @cached_property
     def _model_embeddings(self) -> np.ndarray:
@@ -190,7 +208,7 @@ def search(
     circles
         (x, y, colour) for each, as in `search_color`.
     lines
-        A line drawing, as an image file or array. A colour painting is refused.
+        A line drawing, as an image file or array. See `read_sketch`.
     painting
         A colour painting or an example photo, as a file or array. White areas count as unpainted.
     text
@@ -235,12 +253,3 @@ def search(
         theta=theta,
         method=method,
     )
-
-
-def _read_lines(lines: ImageLike) -> np.ndarray:
-    if is_painting(read_picture(lines, "sketch")):
-        raise InputError(
-            "The line sketch has areas of colour or shading, as a painting or a photo has. Give it as the "
-            "painting instead. To search by its outlines all the same, use search_edges."
-        )
-    return read_sketch(lines)

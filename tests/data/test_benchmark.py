@@ -1,7 +1,7 @@
 import pytest
 from PIL import Image
 
-from sksim import InputError, open_benchmark
+from sksim import InputError, open_benchmark, read_sketch
 
 PHOTOS = ["moon/11", "moon/12", "old town/21", "old town/12", "others/31"]
 LIST = "1 moon/11.jpg\n2 moon/12.jpg\n2 old town/21.jpg\n1 old town/12.jpg\n"
@@ -247,3 +247,63 @@ def test_the_demo_has_both_levels(small_demo):
     assert (by_pair.relevant.sum(axis=1) == 1).all()
     assert (by_class.relevant >= by_pair.relevant).all()
     assert all(level._repr_html_().count("<img") == 12 for level in (by_class, by_pair))
+
+
+def pairs_of(bench):
+    return {query.file.name: query.label for query in bench.levels["instance"].queries}
+
+
+@pytest.mark.parametrize("more", ["256x256/EXTEND_image_sketchy", "EXTEND_image_sketchy", "extended_photo"])
+@pytest.mark.parametrize("repeated", [[], ["a/n1_7.jpg"]])
+def test_sketchy_has_its_extension_and_its_valid_pairs(tmp_path, more, repeated):
+    basic = [f"256x256/photo/tx_000/{name}.jpg" for name in ("a/n1_7", "b/n2_7")]
+    sketches = [f"256x256/sketch/tx_000/{name}.png" for name in ("a/n1_7-1", "a/n1_7-2", "b/n2_7-1")]
+    make(
+        tmp_path, *basic, *sketches, *(f"{more}/{name}" for name in ["a/ext_1.jpg", "b/ext_1.jpg", *repeated])
+    )
+    (tmp_path / "info").mkdir()
+    (tmp_path / "info/invalid-pose.txt").write_text("n1_7-2\r\n\r\nn9_9-9\r\n")
+    bench = open_benchmark(tmp_path)
+    assert (relevant(bench)["a"], len(bench.photos), len(bench.queries)) == ({"a/n1_7", "a/ext_1"}, 4, 3)
+    with pytest.warns(UserWarning, match="invalid"):
+        assert pairs_of(bench) == {"a/n1_7-1.png": "a/n1_7.jpg", "b/n2_7-1.png": "b/n2_7.jpg"}
+
+
+@pytest.mark.parametrize(
+    ("photos", "sketches", "pairs"),
+    [
+        ("photo", "sketch", {"7.png": "7.jpg", "7_1.png": "7_1.jpg"}),
+        ("testB", "testA", {"7_1.png": "7.jpg", "7_2.png": "7.jpg", "7_1_1.png": "7_1.jpg"}),
+        ("ShoeV2_photo", "ShoeV2_sketch", {"a-1_2.png": "a-1.png", "b_2.png": "b.png"}),
+        (
+            "images",
+            "raster_sketches",
+            {"1/07.jpg": "1/07.jpg", "1/08.jpg": "1/08.jpg", "2/09.jpg": "2/09.jpg"},
+        ),
+    ],
+)
+def test_instance_level_sets_pair_by_name(tmp_path, photos, sketches, pairs):
+    make(
+        tmp_path, *(f"{sketches}/{name}" for name in pairs), *(f"{photos}/{name}" for name in pairs.values())
+    )
+    bench = open_benchmark(tmp_path)
+    assert (bench.relevance, pairs_of(bench)) == ("instance", pairs)
+
+
+def test_other_folders_of_pictures_are_reported_and_any_two_can_be_named(tmp_path):
+    make(tmp_path, *(f"{folder}/{n}.png" for folder in ("testA", "testB", "trainA", "trainB") for n in "12"))
+    with pytest.warns(UserWarning, match="trainA/; trainB/"):
+        open_benchmark(tmp_path)
+    bench = open_benchmark(tmp_path / "trainB", tmp_path / "trainA")
+    assert (pairs_of(bench), bench.problems) == ({"1.png": "1.png", "2.png": "2.png"}, {})
+
+
+def test_quick_draw_is_read_as_pictures_and_as_strokes(tmp_path):
+    make(tmp_path, *(f"QuickDraw_images_final/{name}/1.jpg" for name in ("hot dog", "cat")))
+    make(tmp_path, "QuickDraw_sketches_final/cat/5.png")
+    (tmp_path / "QuickDraw_images_final.zip").touch()
+    line = '{"word": "hot dog", "drawing": [[[0, 9, 9], [0, 0, 9]]]}\n'
+    (tmp_path / "QuickDraw_sketches_final/full_simplified_hot dog.ndjson").write_text(line * 2)
+    bench = open_benchmark(tmp_path)
+    assert [query.label for query in bench.queries] == ["cat", "hot dog", "hot dog"]
+    assert read_sketch(bench.queries[-1].file.path).shape == (400, 400, 3)

@@ -8,6 +8,7 @@ import tifffile
 from PIL import Image, ImageCms, PngImagePlugin
 
 import sksim
+from sksim.data.media import gamut, images
 
 RED, GREEN, BLUE, GREY = (200, 30, 30), (30, 160, 60), (40, 60, 200), (128, 128, 128)
 SCENE = np.array([[RED, GREEN], [BLUE, GREY]], np.uint8).repeat(32, 0).repeat(48, 1)
@@ -245,3 +246,41 @@ def test_too_many_pixels_are_refused_from_the_header(tmp_path, side):
 def test_a_phones_200_megapixels_are_within_the_limit(tmp_path):
     Image.new("L", (16320, 12240), 90).save(tmp_path / "a.jpg")
     assert sksim.read_image(tmp_path / "a.jpg", at_least=(64, 48)).mean() == 90
+
+
+@pytest.mark.parametrize("suffix", ["ppm", "tga", "jp2", "pcx", "qoi", "HIF", "jxl"])
+def test_a_collection_takes_whatever_a_decoder_reads(tmp_path, suffix):
+    images.suffixes()  # registers the encoders too
+    Image.fromarray(SCENE).save(tmp_path / f"a.{suffix}", quality=95)
+    (tmp_path / "b.eps").write_text("%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 9 9\n")
+    photos = sksim.open_collection(tmp_path)
+    assert list(photos.skipped) == ["b.eps"]
+    np.testing.assert_allclose(corners(photos.read(0)), corners(SCENE), atol=10)
+
+
+@pytest.mark.parametrize("suffix", ["gif", "png", "webp"])
+@pytest.mark.parametrize("held", [(9000, 50), (50, 50)], ids=["then still", "in and out"])
+def test_an_animation_is_the_picture_that_it_mostly_shows(tmp_path, suffix, held):
+    fade = [Image.blend(Image.new("RGB", (96, 64), "white"), Image.fromarray(SCENE), n / 4) for n in range(4)]
+    shown = [Image.fromarray(np.roll(SCENE, n % 2, axis=1)) for n in range(1 if held[0] > 50 else 12)]
+    first, *rest = *fade, *shown, *fade[::-1]
+    durations = [50] * 4 + [held[0]] * len(shown) + [held[1]] * 4
+    found = read_back(tmp_path / f"a.{suffix}", first, save_all=True, append_images=rest, duration=durations)
+    np.testing.assert_allclose(corners(found), corners(SCENE), atol=12)
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_video_in_place_of_the_end_marker_costs_no_pixel(tmp_path, seed, progressive):
+    whole = read_back(tmp_path / "a.jpg", SCENE, progressive=progressive)
+    video = b"\0\0\0\x18ftypmp42" + np.random.default_rng(seed).bytes(5000)
+    (tmp_path / "b.jpg").write_bytes((tmp_path / "a.jpg").read_bytes()[:-2] + video)
+    np.testing.assert_array_equal(sksim.read_image(tmp_path / "b.jpg"), whole)
+
+
+def test_primaries_11_have_dci_white():
+    # The usual matrix from DCI-P3 to sRGB, with Bradford's adaptation.
+    matrix = np.array([[1.1575, -0.1550, -0.0026], [-0.0415, 1.0456, -0.0041], [-0.0181, -0.0786, 1.0966]])
+    light = np.array([[[0.6, 0.2, 0.1], [1, 1, 1]]])
+    found = gamut.to_srgb(np.rint(light * 65535).astype(np.uint16), gamut.ColorCodes(11, gamut.LINEAR))
+    np.testing.assert_allclose(found, 255 * (1.055 * (light @ matrix.T) ** (1 / 2.4) - 0.055), atol=1)

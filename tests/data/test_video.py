@@ -74,6 +74,9 @@ def number_of(picture):
         ("a.wmv", "wmv2", 0),
         ("a.webm", "libvpx", 0),
         ("a.avi", "mpeg4", 0),
+        ("a.flv", "libx264", 0),
+        ("a.vob", "mpeg2video", 0),
+        ("a.nut", "libx264", 0),
     ],
 )
 def test_keyframes_are_the_frames_at_their_times(tmp_path, name, codec, first):
@@ -249,6 +252,9 @@ def test_highlights_stay_apart_and_keep_their_hue(tmp_path):
         ("a.mkv", "libx264", None),
         ("a.avi", "mpeg4", None),
         ("a.ts", "libx264", None),
+        ("a.mpg", "mpeg2video", None),
+        ("a.flv", "libx264", None),
+        ("a.ogv", "libvpx", {"page_duration": "100000"}),
     ],
 )
 def test_a_cut_video_gives_the_frames_that_decode_and_says_so(tmp_path, name, codec, muxer, kept):
@@ -294,16 +300,37 @@ def test_a_video_is_decoded_once_whatever_is_extracted(tmp_path, empty_cache, mo
     assert len(sksim.search_edges(sparser, np.eye(30), method="hog")) == 11
 
 
-def test_a_pause_across_several_jobs_gives_its_next_frame_once(tmp_path):
-    with av.open(str(tmp_path / "a.mkv"), "w") as container:
-        stream = container.add_stream("libx264", rate=1, width=64, height=48)
-        for second, picture in zip([0, 1, 100, 101], counting(), strict=False):
+def with_frames_at(path, seconds):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", rate=RATE, width=64, height=48, options={"bf": "0"})
+        for second, picture in zip(seconds, counting(), strict=False):
             frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
-            frame.pts = second
+            frame.pts = round(second * RATE)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
-    paused = sksim.open_collection(tmp_path)
-    assert (paused.times.tolist(), paused.skipped) == ([0, 1, 100, 101], {})
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["mkv", "mp4", "ts"])
+@pytest.mark.parametrize(
+    ("seconds", "on_screen"),
+    [
+        ([0, 1, 100, 101], [0, 1, 2, 3]),
+        ([0, 2.2, 2.3, 2.6, 29.2, 29.4, 32], [0, 3, 5, 6]),  # a screen recording
+        ([0, 0.1, 0.2, 0.3, 14.1, 14.2, 14.3, 16], [0, 3, 6, 7]),
+        ([12.3 * number for number in range(8)], range(8)),  # a time-lapse
+    ],
+)
+def test_each_picture_on_screen_at_a_multiple_is_a_keyframe_once(tmp_path, suffix, seconds, on_screen):
+    held = sksim.open_collection(with_frames_at(tmp_path / f"a.{suffix}", seconds))
+    assert [number_of(held.read(i)) for i in range(len(held))] == list(on_screen)
+    assert (held.times.tolist(), held.skipped) == (pytest.approx([seconds[i] for i in on_screen]), {})
+
+
+@pytest.mark.parametrize(("written", "name"), [("a.mpg", "a.MOD"), ("a.ts", "a.TOD"), ("a.mp4", "a.m4v")])
+def test_a_cameras_own_name_for_a_container_is_read(tmp_path, written, name):
+    write(tmp_path / written, counting(), "mpeg2video").rename(tmp_path / name)
+    assert len(sksim.open_collection(tmp_path)) == 6
 
 
 def test_wide_pixels_are_stretched(tmp_path):
@@ -384,3 +411,45 @@ def test_a_warm_cache_gives_what_a_cold_one_does_after_any_change_of_files(tmp_p
                 cold = seen(path)
             assert seen(path) == cold
         (rng.choice(changes) if (tmp_path / name).exists() else make)(tmp_path / name)
+
+
+@pytest.fixture
+def shots(tmp_path):
+    for name in ("7/shot7_1_RKF.png", "7/shot7_2_RKF.png", "8/shot8_1_RKF.png"):
+        (tmp_path / "keyframes" / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (8, 6), "red").save(tmp_path / "keyframes" / name)
+    return tmp_path / "keyframes"
+
+
+def shown_times(folder):
+    """The time of each result, after its signatures were stored."""
+    sksim.extract_signatures(sksim.open_collection(folder, keyframe_folders=True)).save(
+        folder.parent / "s.nc"
+    )
+    signatures = sksim.Signatures.load(folder.parent / "s.nc")
+    found = sksim.search_color(signatures, [(0.5, 0.5, "red")]).sort_values("name")
+    assert [bool(signatures.caption(name).time) for name in found.name] == found.time.notna().tolist()
+    return found.time.tolist()
+
+
+def test_ready_keyframes_show_only_times_that_a_table_gives(shots):
+    assert np.isnan(shown_times(shots)).all()
+    (shots.parent / "msb").mkdir()
+    (shots.parent / "msb/7.tsv").write_text(
+        "startframe\tstarttime\tendframe\tendtime\n0\t0\t99\t4\n100\t4\t2000\t80\n"
+    )
+    np.testing.assert_equal(shown_times(shots), [2, 42, np.nan])
+    (shots / "times.csv").write_text(
+        "Name;Time\nshot7_2_RKF;1:12,5\n7/shot7_1_RKF.png;3\nshot8_1_RKF;9\ngone;1\n"
+    )
+    assert shown_times(shots) == [3, 72.5, 9]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [("shot7_1_RKF,3", "no time for 7/shot7_2"), ("shot8_1_RKF,soon", "not a time"), ("other,1", "No row")],
+)
+def test_a_table_of_times_that_does_not_fit_is_refused(shots, rows, message):
+    (shots / "times.csv").write_text(f"name,time\n{rows}\n")
+    with pytest.raises(sksim.InputError, match=message):
+        shown_times(shots)

@@ -3,11 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+import xarray as xr
 from sklearn.metrics import average_precision_score
 from sklearn.metrics.pairwise import cosine_similarity
 
 import sksim
+from sksim.edges.vectors import checked_rows
 
 
 @pytest.fixture(scope="module")
@@ -69,3 +72,40 @@ def test_a_file_of_objects_is_not_unpickled(bench, tmp_path):
     np.save(tmp_path / "scores.npy", {"scores": 1})
     with pytest.raises(sksim.InputError, match="not one array of numbers"):
         sksim.evaluate(bench, tmp_path / "scores.npy")
+
+
+def test_labels_align_scores_and_embeddings_in_any_order(bench, vectors):
+    expected = sksim.evaluate(bench, vectors).ap.values
+    names = (
+        [query.file.name for query in bench.queries],
+        [f"/data/photos/{name}" for name in bench.photos.names],
+    )
+    frames = [
+        pd.DataFrame(rows, index).sample(frac=1, random_state=0)
+        for rows, index in zip(vectors, names, strict=True)
+    ]
+    scores = pd.DataFrame(cosine_similarity(*frames), frames[0].index, frames[1].index)
+    unlabelled = [pd.DataFrame(cosine_similarity(*vectors)), xr.DataArray(cosine_similarity(*vectors))]
+    for method in [frames, list(map(xr.DataArray, frames)), scores, xr.DataArray(scores), *unlabelled]:
+        assert sksim.evaluate(bench, method).ap.values == pytest.approx(expected)
+    np.testing.assert_array_equal(checked_rows("embeddings", frames[1], bench.photos.names), vectors[1])
+    for wrong, message in [
+        (scores[1:], "lack 1 of"),
+        (scores.T, "lack"),
+        (pd.concat([scores] * 2), "Two labels"),
+    ]:
+        with pytest.raises(sksim.InputError, match=message):
+            sksim.evaluate(bench, wrong)
+
+
+def test_numbers_that_may_be_names_or_positions_are_refused():
+    with pytest.raises(sksim.InputError, match="positions or their file names"):
+        checked_rows("embeddings", pd.DataFrame(np.eye(11)), sorted(f"{number}.jpg" for number in range(11)))
+
+
+@pytest.mark.slow
+def test_tensors_work_in_bfloat16_and_with_gradients(bench, vectors):
+    torch = pytest.importorskip("torch")
+    tensors = [torch.tensor(rows, dtype=torch.bfloat16, requires_grad=True) for rows in vectors]
+    expected = sksim.evaluate(bench, [np.array(each.tolist()) for each in tensors]).ap.values
+    assert sksim.evaluate(bench, tensors).ap.values == pytest.approx(expected)

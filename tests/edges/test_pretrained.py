@@ -130,3 +130,40 @@ def test_a_model_of_images_alone_only_links_the_photos(transformers, folder_of, 
     by_model = sksim.search_edges(photos, polygon(3), method="deep", model=folder, size=64)
     by_rows = sksim.search_edges(photos, polygon(3), method="deep", embeddings=rows)
     assert np.allclose(by_model.score, by_rows.score, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("lost", "still_works"), [("vision_model.encoder", "words"), ("text_model.head", "photos")]
+)
+def test_weights_that_are_used_must_be_there(siglip, folder_of, pictures, tmp_path, lost, still_works):
+    kept = {name: value for name, value in siglip.state_dict().items() if not name.startswith(lost)}
+    siglip.save_pretrained(tmp_path / "model", state_dict=kept)
+    uses = {
+        "photos": lambda: pretrained.photo_embeddings(folder_of(pictures), model=tmp_path / "model"),
+        "words": lambda: pretrained.text_embedding("boat", model=tmp_path / "model"),
+    }
+    assert uses.pop(still_works)().shape[-1] == 16
+    with pytest.raises(InputError, match=f"lack .* such as {lost}"):
+        uses.popitem()[1]()
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        ("tokenizer*", None, "tokenizer|Cannot load"),
+        ("model.safetensors", b"cut", "Cannot load"),
+        ("config.json", b'{"architecture": "resnet18", "pretrained_cfg": {}, "num_classes": 2}', "timm"),
+    ],
+)
+def test_a_broken_folder_is_refused(siglip, tmp_path, file, content, message):
+    for path in (tmp_path / "model").glob(file):
+        path.write_bytes(content) if content else path.unlink()
+    with pytest.raises(InputError, match=message):
+        pretrained.text_embedding("boat", model=tmp_path / "model")
+
+
+def test_words_are_padded_and_in_lower_case_where_the_tokenizer_does_not_know(siglip, tmp_path):
+    expected = pretrained.text_embedding("red boat", model=tmp_path / "model")
+    settings = tmp_path / "model/tokenizer_config.json"
+    settings.write_text(settings.read_text().replace('"model_max_length": 8', '"model_max_length": 1e30'))
+    assert np.allclose(pretrained.text_embedding("Red BOAT", model=tmp_path / "model"), expected)

@@ -44,11 +44,10 @@ def files(tmp_path, monkeypatch):
 
 
 def test_printed_paths_open_for_several_folders_and_files():
-    result = search("red", "navy", "painted.png", *RED, "--ranker", "bayes")
+    result = search("painted.png", "red", "navy", *RED, "--ranker", "bayes")
     paths = [Path(line.split("\t")[2]) for line in result.stdout.splitlines()]
     assert len(paths) == 5
     assert all(path.is_absolute() and path.is_file() for path in paths)
-    assert "painted.png is one of the photos" in result.stderr
 
 
 def test_a_last_file_is_the_sketch_alone_and_beside_circles():
@@ -61,9 +60,9 @@ def test_a_last_file_is_the_sketch_alone_and_beside_circles():
     assert both == listed("red", "navy", "--lines", "ring.png", *RED, "--method", "eoh")
 
 
-def test_a_painting_given_as_the_sketch_is_searched_as_one_and_says_so():
-    assert listed("red", "navy", "painted.png")[0] == "navy peak.png"
-    assert "as a painting" in search("red", "navy", "painted.png").stderr
+def test_a_last_picture_is_lines_whatever_it_shows_and_the_command_says_so():
+    assert listed("red", "navy", "painted.png") == listed("red", "navy", "--lines", "painted.png")
+    assert "use --painting" in search("red", "navy", "painted.png").stderr
 
 
 def test_json_is_the_table_and_serves_as_feedback():
@@ -119,9 +118,8 @@ def test_no_match_is_an_empty_list():
     [
         ("red", "Say what to find"),
         ("red navy", "Say what to find"),
-        ("red --lines painted.png", "as the painting"),
         ("red ring.png --ranker idf", "--ranker goes with circles"),
-        ("red painted.png --method eoh", "--method goes with lines"),
+        ("red --painting painted.png --method eoh", "--method goes with lines"),
         ("red --feedback ring.png 1", "does not hold the output"),
         ("red ring.png --sheet sheet.gif", "must end in"),
         ("red ring.png --every 0", "every must be"),
@@ -130,5 +128,5 @@ def test_no_match_is_an_empty_list():
 )
 def test_bad_arguments_get_one_message(arguments, message):
     result = search(*arguments.split())
-    [line] = result.stderr.splitlines()
+    [line] = [line for line in result.stderr.splitlines() if "is taken as" not in line]
     assert (result.exit_code, message in line) == (1, True)

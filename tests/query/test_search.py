@@ -100,11 +100,6 @@ def test_an_example_photo_finds_itself_at_any_size(photos):
         assert sksim.search(photos, painting=halved).name[1] == name
 
 
-def test_a_painting_is_not_searched_as_lines(landscapes):
-    with pytest.raises(sksim.InputError, match="as the painting"):
-        sksim.search(landscapes, lines=bands("skyblue", "green"))
-
-
 def test_paths_open_from_anywhere(landscapes, monkeypatch):
     monkeypatch.chdir("/")
     for found in (

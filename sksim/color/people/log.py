@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...data.inputs.checks import InputError, some
-from ...data.inputs.names import Finder, public_name, public_names
-from ...data.media.images import SUFFIXES
+from ...data.inputs.names import public_name, public_names
+from ...data.labels import finder_of
 from ...data.sketch_log import Row, read_rows
 from ...data.storage.cache import digest
 from ...data.storage.declarations import unit_coords
@@ -139,7 +139,7 @@ def open_log(path: str | Path, signatures: Signatures) -> Log:
     for position, names in enumerate(zip(signatures.names, signatures.videos, strict=True)):
         for name in filter(None, dict.fromkeys(names)):
             frames.setdefault(name, []).append(position)
-    finder = Finder(list(frames), SUFFIXES)
+    finder = finder_of(list(frames))
     sketches, rankers, unmatched = [], [], []
     for rows in _by_sketch(read_rows(path)):
         first = rows[0]

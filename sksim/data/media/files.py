@@ -1,6 +1,5 @@
 """Finding the photos and videos under a folder."""
 
-import importlib.util
 import os
 import re
 import stat
@@ -13,7 +12,7 @@ from typing import NamedTuple
 
 from ..inputs.checks import InputError
 from ..storage.cache import digest, stamp_of
-from . import images, video
+from . import images, strokes, video
 
 # Folders that programs fill with copies of a user's photos, as patterns for the end of the path.
 _NOT_ORIGINALS = {
@@ -38,6 +37,7 @@ _PASSED_OVER = {
 }
 _LIVE_STILL = re.compile(r"(.*)\.(jpe?g|hei[cf])", re.IGNORECASE)
 _LIVE_CLIP = re.compile(r"(.*?)(_HEVC|_3)?\.(mov|mp4)", re.IGNORECASE)
+_WITHOUT_VIDEO = "not a supported image type (and video needs PyAV: install sksim's `video` extra)"
 _FILES_READ, _BYTES_READ = 32, 2**16  # to tell files of the same names and sizes apart
 
 
@@ -53,7 +53,7 @@ class File(NamedTuple):
 
     @property
     def is_video(self) -> bool:
-        return _suffix(self.path) in video.SUFFIXES
+        return _suffix(self.path) not in images.suffixes()
 
 
 class _Entry(NamedTuple):
@@ -63,10 +63,10 @@ class _Entry(NamedTuple):
     is_link: bool = False
 
 
-def find_files(roots: list[Path]) -> tuple[list[File], dict[str, str]]:
+def find_files(roots: list[Path], *, of_sketches: bool = False) -> tuple[list[File], dict[str, str]]:
     """The supported files in order of name, and the reason for each other one. Dot-files are ignored.
 
-    ``roots`` are resolved paths of folders or of single files.
+    ``roots`` are resolved paths of folders or of single files. Sketches are images or vector drawings, and no videos.
     """
     entries: list[_Entry] = []
     entered: set[str] = set()
@@ -75,7 +75,6 @@ def find_files(roots: list[Path]) -> tuple[list[File], dict[str, str]]:
             entries += _walk(str(root), f"{label}/" if len(roots) > 1 else "", entered)
         else:
             entries.append(_Entry(label, str(root)))
-    has_video = importlib.util.find_spec("av") is not None
     first_names = {entry.path: entry.name for entry in reversed(entries)}
     files, skipped = [], {}
     for name, path, problem, is_link in entries:
@@ -87,12 +86,10 @@ def find_files(roots: list[Path]) -> tuple[list[File], dict[str, str]]:
             continue
         if problem:
             skipped[name] = problem
-        elif not stat.S_ISREG(status.st_mode) or _suffix(path) not in images.SUFFIXES | video.SUFFIXES:
-            skipped[name] = "not a supported image or video type"
+        elif not stat.S_ISREG(status.st_mode) or not _is_supported(_suffix(path), of_sketches):
+            skipped[name] = "not a supported image or video type" if video.suffixes() else _WITHOUT_VIDEO
         elif original != name:
             skipped[name] = f"the same file as {original}"
-        elif _suffix(path) in video.SUFFIXES and not has_video:
-            skipped[name] = "reading video needs PyAV: install sksim's `video` extra"
         else:
             files.append(File(name, path, stamp_of(status)))
     return sorted(_with_stills(files)), skipped
@@ -133,6 +130,10 @@ def refuse_inside(path: Path, folders: Iterable[Path]) -> None:
             raise InputError(
                 f"sksim never writes into a collection, and {path} lies in {folder}. Choose another place."
             )
+
+
+def _is_supported(suffix: str, of_sketches: bool) -> bool:
+    return suffix in images.suffixes() or suffix in (strokes.SUFFIXES if of_sketches else video.suffixes())
 
 
 def _suffix(path: str) -> str:

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-_D65 = (0.3127, 0.3290)
+_D65, _DCI_WHITE = (0.3127, 0.3290), (0.314, 0.351)
 _BT709 = ((0.640, 0.330), (0.300, 0.600), (0.150, 0.060))
 _P3 = ((0.680, 0.320), (0.265, 0.690), (0.150, 0.060))
 _BT2020 = ((0.708, 0.292), (0.170, 0.797), (0.131, 0.046))
-_WIDE = {9: _BT2020, 11: _P3, 12: _P3}  # the television primaries are shown as sRGB's, as browsers do
+# The television primaries are shown as sRGB's, as browsers do.
+_WIDE = {9: (_BT2020, _D65), 11: (_P3, _DCI_WHITE), 12: (_P3, _D65)}
+_BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
 
 LINEAR, PQ, HLG = 8, 16, 18
 _WHITE_NITS = 203  # of white paper in an HDR picture (ITU-R BT.2408)
@@ -27,9 +29,9 @@ class ColorCodes(NamedTuple):
 def to_srgb(pixels: np.ndarray, codes: ColorCodes) -> np.ndarray:
     """The uint8 sRGB picture for uint8 or uint16 RGB pixels. Colours outside sRGB are clipped."""
     levels = np.linspace(0, 1, np.iinfo(pixels.dtype).max + 1)
-    primaries = _to_xyz(_WIDE.get(codes.primaries, _BT709))
+    primaries = _to_cones(*_WIDE.get(codes.primaries, (_BT709, _D65)))
     light = _light(levels, codes.transfer).astype(np.float32)[pixels]
-    light = np.maximum(light @ np.linalg.solve(_to_xyz(_BT709), primaries).T, 0)
+    light = np.maximum(light @ np.linalg.solve(_to_cones(_BT709, _D65), primaries).T, 0)
     if codes.transfer in (PQ, HLG):
         light = _tone_mapped(light)
     encoded = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
@@ -57,8 +59,9 @@ def _tone_mapped(light: np.ndarray) -> np.ndarray:
     return light * (_KNEE + (1 - _KNEE) * excess / (1 + excess)) / peak
 
 
-def _to_xyz(primaries: tuple) -> np.ndarray:
-    """The matrix from linear RGB to CIE XYZ, for the (x, y) of red, green and blue under D65."""
-    x, y = np.transpose([*primaries, _D65])
-    colours = np.array([x, y, 1 - x - y]) / y
-    return (colours[:, :3] * np.linalg.solve(colours[:, :3], colours[:, 3])).astype(np.float32)
+def _to_cones(primaries: tuple, white: tuple) -> np.ndarray:
+    """The matrix from linear RGB to Bradford's cone responses, for an eye that is adapted to the white."""
+    x, y = np.transpose([*primaries, white])
+    cones = _BRADFORD @ (np.array([x, y, 1 - x - y]) / y)
+    colours = cones[:, :3] / cones[:, 3:]
+    return (colours * np.linalg.solve(colours, np.ones(3))).astype(np.float32)

@@ -5,21 +5,26 @@ import io
 import os
 import re
 import warnings
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, PngImagePlugin
+from PIL import ExifTags, Image, ImageCms, ImageSequence, PngImagePlugin
 
 from ..inputs.checks import InputError, existing_file
 from .gamut import ColorCodes, to_srgb
 
 MAX_PIXELS = 250_000_000
-_EXTENSIONS = "jpg jpeg jpe jfif png webp tif tiff bmp gif avif heic heif"
-SUFFIXES = frozenset(f".{extension}" for extension in _EXTENSIONS.split())
-_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF")
+# Of what Pillow opens: formats that run another program, that it only recognises, or that hold no picture.
+_NOT_READ = {"EPS", "WMF", "MPEG", "BUFR", "GRIB", "HDF5", "IPTC", "FITS"}
+_ANIMATED = ("GIF", "PNG", "WEBP", "AVIF")  # the further pictures of other formats are pages, layers or views
+_GLANCE = (16, 16)  # the size at which an animation's frames are compared
+_USUAL_DELAY = 100  # milliseconds, for a frame that states none
 _MAX_TEXT = 256 * 2**20  # bytes of metadata in a PNG; Photoshop's XMP can run to dozens of megabytes
 _JPEG_END = b"\xff\xd9"
+_MOTION = re.compile(rb"\0\0\0.ftyp", re.DOTALL)  # the start of a video, which phones put after a photo
 _TRANSPOSES = {  # for each EXIF orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -53,7 +58,8 @@ def read_image(path: str | Path, *, at_least: Size | None = None) -> np.ndarray:
     Parameters
     ----------
     path
-        A JPEG, PNG, WebP, TIFF, BMP, GIF, AVIF or HEIC file of up to 250 megapixels.
+        A file of up to 250 megapixels in any format that Pillow decodes, or in HEIF. JPEG XL needs the
+        ``jxl`` extra.
     at_least
         (width, height). Allows a smaller, much quicker result that is still at least this large.
 
@@ -67,15 +73,20 @@ def read_image(path: str | Path, *, at_least: Size | None = None) -> np.ndarray:
     >>> read_image(f"{skimage.data_dir}/coffee.png").shape
     (400, 600, 3)
     """
-    _set_up_pillow()
+    return np.asarray(over_white(_read(path, at_least)))
+
+
+def _read(path: str | Path, at_least: Size | None) -> Image.Image:
     too_large = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
     with open(os.path.expanduser(path), "rb") as file:
         try:
-            image = Image.open(_without_avif_exif(file), formats=_FORMATS)
+            image = Image.open(_without_avif_exif(file), formats=_formats())
             if image.width * image.height > MAX_PIXELS:
                 raise ValueError(too_large)
             codes = _color_codes(image, file)
-            return np.asarray(_as_shown(_decoded(image, file, at_least), codes, at_least))
+            if image.format in _ANIMATED and getattr(image, "is_animated", False):
+                image.seek(_typical_frame(image))
+            return _as_shown(_decoded(image, file, at_least), codes, at_least)
         except Image.DecompressionBombError:
             raise UnreadableError(path, too_large) from None
         except Image.UnidentifiedImageError:
@@ -86,10 +97,10 @@ def read_image(path: str | Path, *, at_least: Size | None = None) -> np.ndarray:
             raise UnreadableError(path, str(error).strip() or "damaged") from error
 
 
-def read_picture(given: ImageLike, kind: str) -> np.ndarray:
-    """A user's file or array as uint8 RGB. ``kind`` says what it is, such as "sketch", for a message."""
+def read_picture(given: ImageLike, kind: str) -> Image.Image:
+    """A user's file or array, as RGB or RGBA. ``kind`` says what it is, such as "sketch", for a message."""
     if isinstance(given, str | Path):
-        return read_image(existing_file(given, f"{kind} file"))
+        return _read(existing_file(given, f"{kind} file"), None)
     array = np.asarray(given)
     shaped = array.size and (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4)))
     if shaped and array.dtype.kind in "bf" and array.min() >= 0 and array.max() <= 1:
@@ -99,18 +110,38 @@ def read_picture(given: ImageLike, kind: str) -> np.ndarray:
             f"A {kind} must be a file, or a grey, RGB or RGBA array of uint8 or of floats in 0..1, "
             f"not {array.dtype} of shape {array.shape}."
         )
-    return np.asarray(_as_shown(Image.fromarray(array), None, None))
+    return _as_shown(Image.fromarray(array), None, None)
+
+
+def over_white(image: Image.Image) -> Image.Image:
+    """An RGB or RGBA image as RGB."""
+    if image.mode == "RGB":
+        return image
+    return Image.composite(image.convert("RGB"), Image.new("RGB", image.size, "white"), image)
 
 
 @functools.cache
-def _set_up_pillow() -> None:
+def suffixes() -> frozenset[str]:
+    """The endings of the files that `read_image` has a decoder for."""
+    formats = {*_formats(), "MPO"}  # the last opens as a JPEG
+    return frozenset(suffix for suffix, name in Image.registered_extensions().items() if name in formats)
+
+
+@functools.cache
+def _formats() -> tuple[str, ...]:
+    """Set Pillow up, and name the formats to try."""
     import pillow_heif
 
+    with suppress(ImportError):  # the `jxl` extra
+        import pillow_jxl  # noqa: F401
+    Image.preinit()  # the usual formats are tried first
+    Image.init()
     pillow_heif.register_heif_opener()
     if Image.MAX_IMAGE_PIXELS is not None:  # Pillow's own limit is below today's phone photos
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
     PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = _MAX_TEXT
     warnings.filterwarnings("ignore", ".*(EXIF|Metadata|Truncated File Read)", module="PIL.TiffImagePlugin")
+    return tuple(name for name in Image.ID if name not in _NOT_READ)
 
 
 def _without_avif_exif(file: BinaryIO) -> BinaryIO:
@@ -121,18 +152,31 @@ def _without_avif_exif(file: BinaryIO) -> BinaryIO:
     return io.BytesIO(re.sub(rb"(?s)(infe\x02.{7})Exif", rb"\1skip", file.read(), count=1))
 
 
+def _typical_frame(animation: Image.Image) -> int:
+    """The frame nearest to the median picture over time, among those within the limit of pixels."""
+    glances, durations = [], []
+    for frame in islice(
+        ImageSequence.Iterator(animation), MAX_PIXELS // (animation.width * animation.height)
+    ):
+        glance = frame.convert("RGBA").resize(_GLANCE, Image.Resampling.BOX)
+        glances.append(np.asarray(glance.convert("RGBa"), float).ravel())
+        durations.append(frame.info.get("duration") or _USUAL_DELAY)
+    median = np.quantile(glances, 0.5, axis=0, weights=durations, method="inverted_cdf")
+    return int(abs(np.array(glances) - median).sum(axis=1).argmin())
+
+
 def _decoded(image: Image.Image, file: BinaryIO, at_least: Size | None) -> Image.Image:
     is_jpeg = image.format in ("JPEG", "MPO")
     if at_least:
         image.draft(None, at_least[::-1] if is_jpeg and _orientation(image) > 4 else at_least)
     try:
         image.load()
-    except OSError as error:
-        if not is_jpeg or "truncated" not in str(error):
+    except OSError:
+        if not is_jpeg:
             raise
         # Only the end marker is missing if the pixels are the same whatever is put before one.
         file.seek(0)
-        content = file.read().removesuffix(b"\xff")
+        content = _MOTION.split(file.read())[0].removesuffix(b"\xff")
         image, other = (
             Image.open(io.BytesIO(content + fill + _JPEG_END)) for fill in (b"", bytes(range(255)))
         )
@@ -142,6 +186,8 @@ def _decoded(image: Image.Image, file: BinaryIO, at_least: Size | None) -> Image
 
 
 def _orientation(image: Image.Image) -> int:
+    if image.format == "JXL" and not getattr(image, "jpeg", False):  # its decoder has turned it
+        return 1
     try:
         return int(np.ravel(image.getexif().get(ExifTags.Base.Orientation, 1))[0])
     except Exception:  # viewers ignore EXIF that is broken in any way
@@ -178,7 +224,7 @@ def _as_shown(image: Image.Image, codes: ColorCodes | None, at_least: Size | Non
         image = transform.apply(image)
     if image.mode != "RGB":
         image = image.convert("RGB")
-    return Image.composite(image, Image.new("RGB", image.size, "white"), alpha) if alpha else image
+    return Image.merge("RGBA", [*image.split(), alpha]) if alpha else image
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

@@ -1,8 +1,10 @@
 """A video track's packets on one clock, read without decoding. It tells what to decode for any moment."""
 
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 PACKET = np.dtype(
     [
         ("seconds", float),  # from the first frame; NaN for a packet that no player shows
+        ("duration", float),  # in seconds, as the file states it
         ("is_key", bool),  # decoding can start here
         ("stamp", np.int64),  # the file's own time, to seek by
         ("position", np.int64),  # in bytes, or −1
@@ -17,15 +20,17 @@ PACKET = np.dtype(
     ]
 )
 
-_LONGEST_GAP = 10.0  # seconds; in a stream that may be spliced, more than this is a jump of its clock
+# Seconds. In a stream that may be spliced, a longer gap is a jump of its clock, unless such gaps are its usual ones.
+_LONGEST_PAUSE, _LONGEST_AT_A_SPLICE = 600.0, 10.0
 _SLACK = 0.5  # seconds by which a whole file may end before its header says
+_TAIL = 2**17  # bytes, which hold the last Ogg page or MPEG packet
 _TRANSPORT_PACKETS = (188, 192, 204)  # bytes
 
 
-def read_packets(container: Any, track: Any) -> tuple[np.ndarray, bool]:
+def read_packets(container: Any, track: Any, path: str | Path) -> tuple[np.ndarray, bool]:
     """A `PACKET` for each of the track's packets, in the order of the file, and whether the file is whole."""
-    rows, clock, shown, ends, ends_midway = [], [], [], {track.index: 0.0}, False
-    stamp = duration = 0
+    rows, clock, shown, broken, ends = [], [], [], [], {track.index: 0.0}
+    tick, stamp, duration = float(track.time_base), 0, 0
     for packet in demuxed(container):
         if packet.pts is not None:
             end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
@@ -33,20 +38,17 @@ def read_packets(container: Any, track: Any) -> tuple[np.ndarray, bool]:
         if packet.stream_index == track.index:
             stamp = next(each for each in (packet.pts, packet.dts, stamp + duration) if each is not None)
             decoded_at, duration = np.nan if packet.dts is None else packet.dts, packet.duration or 1
-            rows.append((np.nan, packet.is_keyframe, stamp, *identity_of(packet)))
+            rows.append((np.nan, duration * tick, packet.is_keyframe, stamp, *identity_of(packet)))
             clock.append(decoded_at)
             shown.append(not packet.is_discard)
-            ends_midway = packet.is_corrupt  # a splice marks one too, so only the last one tells
-    packets, tick, is_cut = (
-        np.array(rows, PACKET),
-        float(track.time_base),
-        _ends_early(container, track, ends),
-    )
+            broken.append(packet.is_corrupt)  # by a splice or, in the last one, by a cut
+    packets, ends_midway = np.array(rows, PACKET), any(broken[-1:])
+    is_cut = _ends_early(container, track, ends) or _ends_within_a_packet(container, path)
     if shown and (ends_midway or (is_cut and may_be_spliced(container))):
         shown[-1] = False
     packets["seconds"] = np.where(shown, packets["stamp"] * tick, np.nan)
     steps = np.diff(clock) * tick
-    jumps = (steps < 0) | (steps > _LONGEST_GAP) if may_be_spliced(container) else steps < -_SLACK
+    jumps = _jumps(steps, any(broken)) if may_be_spliced(container) else steps < -_SLACK
     _join(np.split(packets, np.flatnonzero(jumps) + 1), duration * tick)
     return packets, not (is_cut or ends_midway)
 
@@ -71,6 +73,13 @@ def may_be_spliced(container: Any) -> bool:
     return bool(container.format.flags & av.format.Flags.ts_discont.value)
 
 
+def _jumps(steps: np.ndarray, has_splice: bool) -> np.ndarray:
+    """Which steps of a stream's clock lead into another recording. The others are time that passes."""
+    forward = steps[steps > 0]
+    usual = np.median(forward) if len(forward) else 0
+    return (steps < 0) | (steps > max(_LONGEST_AT_A_SPLICE if has_splice else _LONGEST_PAUSE, 10 * usual))
+
+
 def _join(recordings: list[np.ndarray], frame_seconds: float) -> None:
     """Let each recording's clock go on from the one before. It begins at its first key frame."""
     start = 0.0
@@ -92,4 +101,23 @@ def _ends_early(container: Any, track: Any, ends: dict[int, float]) -> bool:
         return max(ends.values()) < track.frames * track.time_base - _SLACK
     if kind == "mov":
         return any(entry.pos + entry.size > container.size for entry in track.index_entries[-1:])
-    return kind in ("matroska", "asf") and max(ends.values()) < (container.duration or 0) / 1e6 - _SLACK
+    return (
+        kind in ("matroska", "asf", "flv", "mxf")
+        and max(ends.values()) < (container.duration or 0) / 1e6 - _SLACK
+    )
+
+
+def _ends_within_a_packet(container: Any, path: str | Path) -> bool:
+    """Ogg marks its last page, and the packets of an MPEG program stream state their lengths."""
+    if container.format.name not in ("ogg", "mpeg"):
+        return False
+    with open(path, "rb") as file:
+        file.seek(max(container.size - _TAIL, 0))
+        tail = file.read()
+    if container.format.name == "ogg":
+        page = tail[tail.rfind(b"OggS\0") :].ljust(27, b"\xff")
+        is_last, segments = page[5] & 4, page[26]
+        return not is_last or len(page) < 27 + segments + sum(page[27 : 27 + segments])
+    content = tail.rstrip(b"\0").removesuffix(b"\0\0\1\xb9")  # without padding and the optional end code
+    headers = re.finditer(rb"\0\0\x01[\xbb-\xef](..)", tail, re.DOTALL)
+    return not any(len(content) <= each.end() + int.from_bytes(each[1]) <= len(tail) for each in headers)

@@ -1,5 +1,7 @@
 """Keyframes of a video file, as a player would show them. Needs the ``video`` extra."""
 
+import functools
+import importlib.util
 import math
 import os
 from collections.abc import Iterator
@@ -15,11 +17,13 @@ from .gamut import ColorCodes, to_srgb
 from .images import MAX_PIXELS, Size, UnreadableError
 from .packets import PACKET, demuxed, identity_of, may_be_spliced, read_packets
 
-_EXTENSIONS = "mp4 m4v mov mkv webm avi mpg mpeg wmv 3gp ts mts m2ts ogv"
-SUFFIXES = frozenset(f".{extension}" for extension in _EXTENSIONS.split())
-# Real containers only: a playlist under a video's name must not make FFmpeg open other files or hosts.
-_OPTIONS = {"format_whitelist": "mov,matroska,avi,mpeg,mpegvideo,mpegts,asf,ogg"}
+# FFmpeg's real containers: a playlist under a video's name must not make it open other files or hosts.
+_CONTAINERS = "mov,matroska,avi,mpeg,mpegvideo,mpegts,asf,ogg,flv,dv,mxf,rm,nut,wtv,ivf,yuv4mpegpipe"
+_OPTIONS = {"format_whitelist": _CONTAINERS}
+# Names that cameras, discs and recorders give to those containers, and that FFmpeg does not list with them.
+_OTHER_EXTENSIONS = "3gpp divx dvr-ms m1v m2p m2v m4v mod mpe mpv ogm ogv qt rmvb tod trp vob vro"
 ROUNDING = 1e-3  # seconds
+_HELD = 0.25  # seconds; a frame that is on screen for longer is a still picture, and no part of a motion
 _FAR = 100  # packets, beyond which seeking is quicker than reading on
 _UNTAGGED = 2
 
@@ -35,9 +39,14 @@ class Video:
     """An open video. It decodes only from the key frame before each moment that is asked for."""
 
     def __init__(self, path: str | Path, container: Any) -> None:
-        if not container.streams.video:
+        films = [
+            each
+            for each in container.streams.video
+            if type(each.disposition).attached_pic not in each.disposition
+        ]
+        if not films:
             raise UnreadableError(path, "it has no video track")
-        self._container, self._track = container, max(container.streams.video, key=_rank_as_main_track)
+        self._container, self._track = container, max(films, key=_rank_as_main_track)
         if self._track.codec_context is None:
             raise UnreadableError(path, "its codec is not supported")
         if self._track.width * self._track.height > MAX_PIXELS:
@@ -57,16 +66,25 @@ class Video:
         """The time of the last frame."""
         return float(self._times[-1])
 
-    def due_from(self, seconds: float) -> float:
-        """The time of the first frame that the file lists at or after this one, or infinity."""
-        place = self._times.searchsorted(seconds - ROUNDING)
-        return float(self._times[place]) if place < len(self._times) else math.inf
+    def keyframe_times(self, every: float) -> list[float]:
+        """The times at which the keyframes appear. No frame counts twice.
+
+        The keyframe for a multiple of ``every`` is the picture on screen then. Amid motion, it is the first
+        frame that begins at or after that moment.
+        """
+        starts = self._times
+        last_lasts = max([self._packets["duration"][self._by_time[-1]], *np.diff(starts[-2:])])
+        ends = np.append(starts[1:], starts[-1] + last_lasts)
+        multiples = np.ceil((starts - ROUNDING) / every) * every  # the first from each frame's start
+        is_passing = (multiples > starts + ROUNDING) & (ends - starts <= _HELD)
+        chosen = (np.arange(len(starts)) + is_passing)[multiples < ends - ROUNDING]
+        return np.unique(starts[chosen[chosen < len(starts)]]).tolist()
 
     def frame_at(self, seconds: float, at_least: Size | None = None) -> Keyframe | None:
         """The first frame that decodes at or after this time."""
-        if (due := self.due_from(seconds)) == math.inf:
+        if (place := self._times.searchsorted(seconds - ROUNDING)) == len(self._times):
             return None
-        place = self._times.searchsorted(due)
+        due = self._times[place]
         key = self._keys.searchsorted(self._by_time[place], "right") - 1
         if key and self._seconds[self._keys[key]] > due:  # it is shown before the key frame that it follows
             key -= 1
@@ -80,7 +98,7 @@ class Video:
         if frame is None:
             return None
         aspect = float(self._track.sample_aspect_ratio or 1)
-        return Keyframe(round(self._last_time, 3), _as_shown(frame, aspect, at_least))
+        return Keyframe(round(float(self._last_time), 3), _as_shown(frame, aspect, at_least))
 
     def _decoded(self, start: int) -> Iterator[Frame]:
         """The frames from this packet on. A packet that does not decode is passed over."""
@@ -127,6 +145,17 @@ class Video:
         return iter(())
 
 
+@functools.cache
+def suffixes() -> frozenset[str]:
+    """The endings of the files that may hold a video. Without PyAV there are none."""
+    if not importlib.util.find_spec("av"):
+        return frozenset()
+    import av
+
+    listed = [each for name in _CONTAINERS.split(",") for each in av.ContainerFormat(name).extensions]
+    return frozenset(f".{extension}" for extension in [*listed, *_OTHER_EXTENSIONS.split()])
+
+
 @contextmanager
 def open_video(path: str | Path) -> Iterator[Video]:
     """The file's main video track."""
@@ -151,16 +180,15 @@ def frame_of(path: str | Path, seconds: float, at_least: Size | None) -> Keyfram
 def _rank_as_main_track(track: Any) -> tuple:
     """Cover art is a track too, and is not always marked as such."""
     kinds = type(track.disposition)
-    is_still = kinds.attached_pic in track.disposition or track.frames == 1
     is_picture_codec = track.codec_context is None or track.codec_context.name in ("mjpeg", "png", "bmp")
-    return not is_still, not is_picture_codec, kinds.default in track.disposition
+    return track.frames != 1, not is_picture_codec, kinds.default in track.disposition
 
 
 def _cached_packets(path: str | Path, container: Any, track: Any) -> tuple[np.ndarray, bool]:
     """`read_packets`, which reads the whole file, once for each state of that file."""
 
     def packed() -> bytes:
-        packets, is_whole = read_packets(container, track)
+        packets, is_whole = read_packets(container, track, path)
         return bytes([is_whole]) + packets.tobytes()
 
     stored = Cache("packets").value(ascii(os.path.abspath(path)), stamp_of(os.stat(path)), packed)

@@ -18,7 +18,17 @@ import platformdirs
 
 Arrays = dict[str, np.ndarray]
 PACKAGE = Path(__file__).parents[2]
-_LIBRARIES = ("av", "numba", "numpy", "pillow", "pillow-heif", "scikit-image", "scikit-learn", "scipy")
+_LIBRARIES = (
+    "av",
+    "numba",
+    "numpy",
+    "pillow",
+    "pillow-heif",
+    "pillow-jxl-plugin",
+    "scikit-image",
+    "scikit-learn",
+    "scipy",
+)
 
 
 def cache_folder() -> Path:

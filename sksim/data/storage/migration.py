@@ -1,9 +1,10 @@
 """Giving a result of format 1 the declarations that later ones have, as far as its content allows.
 
-It only adds coordinates and attributes. Every stored value stays as it is.
+It only adds to it. Every stored value stays as it is.
 """
 
 import json
+from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
@@ -20,10 +21,19 @@ def from_format_1(result: xr.Dataset) -> xr.Dataset:
         collections = _collections(result)
         for dim in unit_dims(result):
             result = result.assign_coords({f"{dim}_collection": collections.where(_sampled(result, dim))})
+    if result.attrs.get("kind") == "signatures":
+        return _with_moments(result)
     is_replay = result.attrs.get("kind") == "replay"
     if is_replay and "ranker" not in result.coords:
         result = result.assign_coords(ranker=json.loads(result.attrs["parameters"])["ranker"])
     return _with_bounds(_with_videos(result), [*_SCORES, "score"] if is_replay else list(_SCORES))
+
+
+def _with_moments(signatures: xr.Dataset) -> xr.Dataset:
+    """The times of ready keyframes, whose video is their folder, were all assumed."""
+    folders = [str(PurePosixPath(name).parent) for name in signatures["names"].values]
+    is_ready = np.equal(folders, signatures["videos"].values.astype(str))
+    return signatures.assign(moments=signatures["times"].where(~is_ready))
 
 
 def _collections(result: xr.Dataset) -> xr.Variable:

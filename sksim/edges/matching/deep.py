@@ -54,7 +54,7 @@ def deep(
         checkpoint = find_checkpoint(model)
         reader = _sketch_reader(rows, checkpoint, size) if reads_text(checkpoint) else None
     else:
-        rows = unit(checked_rows("embeddings", embeddings, len(photos)))
+        rows = unit(checked_rows("embeddings", embeddings, photos.names))
     graph = neighbour_graph(
         lambda: [whitening(rows, _AXES, _SHRINKAGE)(rows)], (photos.place, rows.shape[1]), digest(rows)
     )

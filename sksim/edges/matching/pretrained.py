@@ -15,13 +15,16 @@ from PIL import Image
 
 from ...data.collection import Collection
 from ...data.inputs.checks import InputError, whole_number
-from ...data.storage.cache import cached_by_content, digest, stamp_of
+from ...data.storage.cache import Cache, cached_by_content, digest, stamp_of
 from ..vectors import unit
 
 MODEL = "google/siglip-base-patch16-224"
 
 _DECODED = 448  # pixels a side that a large photo keeps for the model's own processor
 _BATCH = 16
+# Parts of the names of weights that an embedding of words, of a picture, or of either does not use.
+_IMAGE_SIDE, _TEXT_SIDE = ("vision_model.", "visual_"), ("text_model.", "text_projection")
+_NEVER_USED = ("logit_scale", "logit_bias", "mask_token", "num_batches_tracked")
 # PyTorch uses every core itself, and transformers loads in one thread only.
 _ONE_AT_A_TIME = threading.RLock()
 
@@ -70,7 +73,14 @@ def text_embedding(text: str, *, model: str | Path = MODEL) -> np.ndarray:
     checkpoint = find_checkpoint(model)
     if not reads_text(checkpoint):
         raise InputError(f"{checkpoint.name!r} is a model of images alone. Words need one such as {MODEL!r}.")
-    tokens = _tokenizer(checkpoint)([text], padding="max_length", truncation=True, return_tensors="pt")
+    _check_weights(checkpoint, unused=_IMAGE_SIDE)
+    # As the models were trained. SigLIP 2's tokenizer knows neither its length nor that it needs lower case.
+    length = min(
+        _settings(checkpoint).text_config.max_position_embeddings, _tokenizer(checkpoint).model_max_length
+    )
+    tokens = _tokenizer(checkpoint)(
+        [text.lower()], padding="max_length", max_length=length, truncation=True, return_tensors="pt"
+    )
     with _running(checkpoint) as network:
         return _unit_rows(network.get_text_features(**tokens.to(network.device)).pooler_output)[0]
 
@@ -80,6 +90,7 @@ def image_embeddings(checkpoint: Checkpoint, size: int | None, images: Iterable[
 
     They are cached by the model's revision and the pixels, so they outlast an upgrade of sksim.
     """
+    _check_weights(checkpoint, unused=_TEXT_SIDE)
     run, images = functools.partial(_run, checkpoint, size), iter(images)
     rows: list[np.ndarray] = []
     while batch := list(itertools.islice(images, _BATCH)):
@@ -127,17 +138,17 @@ def _run(checkpoint: Checkpoint, size: int | None, images: list[np.ndarray]) -> 
     if size:
         pictures = [picture.resize((size, size), Image.Resampling.BICUBIC) for picture in pictures]
         options = {"do_resize": False, "do_center_crop": False}
-    pixels = _processor(checkpoint)(pictures, return_tensors="pt", **options).pixel_values
+    inputs = _processor(checkpoint)(pictures, return_tensors="pt", **options)
     with _running(checkpoint) as network:
-        return _unit_rows(_pooled(network, pixels, resized=bool(size)))
+        return _unit_rows(_pooled(network, inputs, resized=bool(size)))
 
 
-def _pooled(network: Any, pixels: Any, *, resized: bool) -> Any:
+def _pooled(network: Any, inputs: Any, *, resized: bool) -> Any:
     forward = getattr(network, "get_image_features", network.forward)
     options = {}
     if resized and "interpolate_pos_encoding" in inspect.signature(forward).parameters:
         options["interpolate_pos_encoding"] = True
-    output = forward(pixel_values=pixels.to(network.device, network.dtype), **options)
+    output = forward(**inputs.to(device=network.device, dtype=network.dtype), **options)
     if output.get("pooler_output") is not None:
         return output.pooler_output.flatten(1)
     last = output.last_hidden_state  # the class token comes first; a feature map has none
@@ -153,7 +164,7 @@ def _running(checkpoint: Checkpoint) -> Iterator[Any]:
     import torch
 
     with _ONE_AT_A_TIME:
-        network = _network(checkpoint)
+        network, _ = _network(checkpoint)
         with torch.inference_mode():
             yield network
 
@@ -169,20 +180,48 @@ def _on_the_hub(model: str) -> Checkpoint:
 
 
 @functools.lru_cache(maxsize=1)
-def _network(checkpoint: Checkpoint) -> Any:
+def _network(checkpoint: Checkpoint) -> tuple[Any, list[str]]:
+    """The network, and the weights that the checkpoint lacks, which transformers has filled at random."""
     import torch
 
     network, report = _load(
-        "AutoModel", checkpoint, use_safetensors=True, dtype=checkpoint.precision, output_loading_info=True
+        "AutoModel",
+        checkpoint,
+        config=_settings(checkpoint),
+        use_safetensors=True,
+        dtype=checkpoint.precision,
+        output_loading_info=True,
     )
     if any(key.startswith("pooler.") for key in report["missing_keys"]):
         network.pooler = None  # a classifier's checkpoint has none, and a random one would differ in each run
-    return network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    missing = sorted(key for key in report["missing_keys"] if not key.startswith("pooler."))
+    return network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu"), missing
+
+
+@functools.cache
+def _check_weights(checkpoint: Checkpoint, unused: tuple[str, ...]) -> None:
+    """Refuse a checkpoint that lacks weights which are used. What it lacks is cached, so as not to load it."""
+
+    def missing() -> bytes:
+        with _ONE_AT_A_TIME:
+            return " ".join(_network(checkpoint)[1]).encode()
+
+    keys = (
+        Cache("missing weights").value(ascii(checkpoint.name), checkpoint.revision, missing).decode().split()
+    )
+    if needed := [key for key in keys if not any(part in key for part in (*unused, *_NEVER_USED))]:
+        raise InputError(
+            f"Cannot load the image model {checkpoint.name!r}: its files lack {len(needed):,} of its weights, such as "
+            f"{needed[0]}, so its outputs would be random."
+        )
 
 
 @functools.cache
 def _settings(checkpoint: Checkpoint) -> Any:
-    return _load("AutoConfig", checkpoint)
+    settings = _load("AutoConfig", checkpoint)
+    if settings.model_type == "timm_wrapper":
+        raise InputError(f"{checkpoint.name!r} is a timm model. Give one in the format of transformers.")
+    return settings
 
 
 @functools.cache
@@ -192,7 +231,10 @@ def _processor(checkpoint: Checkpoint) -> Any:
 
 @functools.cache
 def _tokenizer(checkpoint: Checkpoint) -> Any:
-    return _load("AutoTokenizer", checkpoint)
+    tokenizer = _load("AutoTokenizer", checkpoint)  # which is an empty one if there are no files for it
+    if len(tokenizer) < _settings(checkpoint).text_config.vocab_size / 2:
+        raise InputError(f"{checkpoint.name!r} lacks its tokenizer's files, so it cannot read words.")
+    return tokenizer
 
 
 def _load(kind: str, checkpoint: Checkpoint, **options: Any) -> Any:
@@ -214,8 +256,11 @@ def _loading(name: str) -> Iterator[None]:
     logging.set_verbosity_error()
     try:
         yield
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot load the image model {name!r}: {str(error).splitlines()[0]}") from error
+    except MemoryError:
+        raise
+    except Exception as error:  # the hub, safetensors and transformers each have errors of their own
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(f"Cannot load the image model {name!r}: {reason}") from error
     finally:
         logging.set_verbosity(verbosity)
         if bars:

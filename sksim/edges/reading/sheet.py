@@ -9,9 +9,9 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 from scipy.spatial import ConvexHull
 
-from .marks import darkness_of
+from .pens import darkness_of
 
-_STROKE = 1 / 24  # of the longer side: what is narrower than this is a stroke
+STROKE = 1 / 24  # of the longer side: what is narrower than this is a stroke
 _EDGE_BLUR, _EDGE_STEP = 1 / 200, 0.025  # an edge differs by this factor from the paper blurred so much
 _SHADOW_DARKEST, _SHADOW_TINT = 0.3, 0.25  # a shadow leaves this share of the light, alike in each channel
 _DARK = 32  # a level below which ratios of light are mostly noise
@@ -22,7 +22,7 @@ _INTRUSION = 0.15  # a desk has at most this share of its area within the page's
 
 def white_page(picture: np.ndarray) -> np.ndarray:
     """How much light each pixel of the page reflects, from 0 to 1 for bare paper, as float32 RGB."""
-    window = max(int(_STROKE * max(picture.shape)), 4) | 1
+    window = max(int(STROKE * max(picture.shape)), 4) | 1
     paper = _closed(picture, window)
     reflected = _divided(picture, paper)
     regions = _regions(paper, window)
@@ -136,6 +136,11 @@ def _cut_out(reflected: np.ndarray, page: np.ndarray) -> np.ndarray:
 def _share(labels: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The share of each label's pixels that lies in the mask."""
     return np.bincount(labels.ravel(), mask.ravel()) / np.maximum(np.bincount(labels.ravel()), 1)
+
+
+def strongest(ink: np.ndarray) -> np.ndarray:
+    """The highest of each pixel's three channels."""
+    return np.maximum(np.maximum(ink[..., 0], ink[..., 1]), ink[..., 2])
 
 
 def on_border(values: np.ndarray) -> np.ndarray:

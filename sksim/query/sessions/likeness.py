@@ -35,7 +35,7 @@ LIKENESSES = {
 def likeness_vectors(photos: Collection, likeness: str | ArrayLike) -> np.ndarray:
     """Centred unit vectors, for a name in `LIKENESSES` or for a user's row for each photo."""
     if not isinstance(likeness, str):
-        return _centred(checked_rows("likeness", likeness, len(photos)))
+        return _centred(checked_rows("likeness", likeness, photos.names))
     functions = look_up("likeness", likeness, LIKENESSES)
     return unit(np.hstack([_centred(_described(photos, function)) for function in functions]))
 

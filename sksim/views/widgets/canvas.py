@@ -3,7 +3,6 @@
 import math
 import tempfile
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,6 @@ from ...data.inputs.checks import InputError, positive
 from ...data.media.images import ImageLike
 from ...edges.methods import Index, build_index
 from ...edges.sketch import read_sketch
-from ...edges.vectors import Scorer
 from ...query.explanation import explain_match
 from ...query.search import Searcher
 from ..displays import grid_html
@@ -210,14 +208,14 @@ class Canvas(ResultsScreen):
             return None
         found = self._searcher.search(
             circles=self._circles,
-            lines=_ANY_LINES if self._page else None,
+            lines=self.lines,
             text=self._text,
             feedback=self.feedback,
             top_k=self._top_k,
             ranker=self.ranker,
             sigma=self.sigma,
             theta=self.theta,
-            method=bound_to_page(self._index, self._page) if self._page else None,
+            method=self._index if self._page else None,
         )
         if self._text:
             self._words_note = ""
@@ -238,26 +236,12 @@ class Canvas(ResultsScreen):
 
     def _load_file(self, _: object, message: dict[str, str], buffers: list[memoryview]) -> None:
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "sketch")
+            path = Path(folder, "sketch" + Path(message["name"]).suffix[:10])
             path.write_bytes(buffers[0])
             try:
                 self._refresh(_page=to_page(read_sketch(path)))
             except InputError as error:
                 self.send({"problem": str(error).replace(str(path), message["name"])})
-
-
-def bound_to_page(index: Index, page: str) -> Index:
-    """An index that gives the scores of this page, whatever sketch it is asked about.
-
-    A search cleans its sketch, and could take strokes for ruling or the paper's edge. The page is searched as the
-    user sees it, and only once while circles are dragged over it.
-    """
-    return index._replace(score=lambda _: _page_scores(index.score, page))
-
-
-@lru_cache(1)
-def _page_scores(score: Scorer, page: str) -> np.ndarray:
-    return score([np.asarray(from_page(page))])
 
 
 def words_note(n_photos: int) -> str:

@@ -87,7 +87,7 @@ function lineLayer(model, query, sheet, nib) {
 // Python reads and cleans the file, and sends the result back as the page.
 function sketchLoader(model, query) {
   const problem = h("p", { class: "sksim-problem", role: "alert" });
-  const file = h("input", { type: "file", accept: "image/*,.heic,.heif", hidden: "", "aria-label": "Sketch file" });
+  const file = h("input", { type: "file", accept: "image/*,.heic,.heif,.hif,.jxl,.ndjson", hidden: "", "aria-label": "Sketch file" });
   file.addEventListener("change", async () => {
     const [chosen] = file.files;
     if (!chosen) return;
