@@ -106,7 +106,8 @@ def _drawing(experiment: Experiment, target: int) -> Drawing:
     seen = anyone.look(experiment.signatures, target, seed)
     circles = [anyone.draw(seen, target, seed, sigma, experiment.n_variations) for sigma in experiment.sigmas]
     return Drawing(
-        [person.order(seen, target, seed) for person in experiment.people], np.concatenate(circles)
+        [person.order(seen, experiment.signatures, target, seed) for person in experiment.people],
+        np.concatenate(circles),
     )
 
 

@@ -17,7 +17,7 @@ from .measures import RECALL_AT, chance_score, chosen_top_k
 from .rankers import THETA, RankerLike, check_theta, rankers_by_name
 from .signatures import Signatures, checked_signatures
 from .sketching import ErrorModel, Person, check_pixels, choose_targets, gaussian, named_error
-from .strategies import STRATEGIES, Strategy, named_strategy
+from .strategies import STRATEGIES, Strategy, strategies_by_name
 
 SIGMAS = (1.0, 2.0, 4.0, 8.0, 16.0)
 N_CIRCLES = (1, 2, 3, 4)
@@ -49,8 +49,8 @@ def simulate(
     Parameters
     ----------
     strategies, rankers
-        Names, functions or ``file.py:name``, or a dict of them by label. See `sksim.color.strategies` and
-        `.rankers`.
+        Names, functions or ``file.py:name``, or a dict of them by label. Beside the paper's strategies there are
+        "Distinctive", which knows the collection, and "Striking", a rule that people can follow.
     sigmas
         The sizes of the user's error. A ranker is told the true one.
     n_circles
@@ -136,7 +136,7 @@ def checked_grid(
 ) -> dict[str, dict]:
     """Each of `DIMS` by its labels. It refuses whatever is wrong with `simulate`'s settings, before any work."""
     grid = {
-        "strategy": labelled("strategies", strategies, named_strategy),
+        "strategy": strategies_by_name(strategies),
         "sigma": labelled("sigmas", sigmas, lambda sigma: (positive("sigmas", sigma), None)),
         "n_circles": labelled("n_circles", n_circles, lambda k: (whole_number("n_circles", k), None)),
         "ranker": rankers_by_name(rankers),

@@ -18,7 +18,7 @@ from ..data.inputs.own_code import named
 from .extraction import THUMBNAIL, thumbnail_points
 from .signatures import Signature, Signatures, checked_signatures
 from .space import AXES
-from .strategies import Strategy, named_strategy, random
+from .strategies import Strategy, named_strategy, order_by, random
 
 ErrorModel = Callable[[np.ndarray, float, np.random.Generator], np.ndarray]
 _PHOTOS_CHECKED = 16
@@ -71,6 +71,10 @@ def check_pixels(signatures: Signatures, photos: Collection) -> None:
     """
     if getattr(photos, "names", None) != signatures.names:
         raise InputError("The person looks at the photos, so the signatures must be of exactly these photos.")
+    signatures.derived(("in Lab", photos.fingerprint), lambda: _check_space(signatures, photos))
+
+
+def _check_space(signatures: Signatures, photos: Collection) -> None:
     gaps, shifts = [], []
     for photo in choose_targets(len(photos), _PHOTOS_CHECKED, seed=0).tolist():
         pixels, (points, weights) = _pixels(photos, photo), signatures[photo]
@@ -104,11 +108,11 @@ class Person(NamedTuple):
         points = generator(seed, Stream.PIXELS, target).choice(_pixels(self.photos, target), self.n_pixels)
         return Signature(points, np.full(self.n_pixels, 1 / self.n_pixels, np.float32))
 
-    def order(self, seen: Signature, target: int, seed: int) -> tuple[int, ...]:
+    def order(self, seen: Signature, signatures: Signatures, target: int, seed: int) -> tuple[int, ...]:
         """The indices of the points that they would draw, in drawing order."""
         n = len(seen.points)
         shuffled = generator(seed, Stream.ORDER, target).permutation(n)
-        order = np.asarray(self.strategy(seen.points, seen.weights, shuffled))
+        order = order_by(self.strategy, *seen, shuffled, signatures=signatures, target=target)
         indices = tuple(order.ravel().tolist())
         if indices and (order.dtype.kind not in "iu" or len(set(indices) & set(range(n))) != len(indices)):
             raise InputError(f"A strategy must give distinct tuple numbers below {n}, not {order}.")
@@ -129,7 +133,9 @@ class Person(NamedTuple):
     ) -> np.ndarray:
         """(variations, circles, 5): all that they would draw, in order. A sketch of k circles is the first k."""
         seen = self.look(signatures, target, seed)
-        return self.draw(seen, target, seed, sigma, n_variations)[:, list(self.order(seen, target, seed))]
+        return self.draw(seen, target, seed, sigma, n_variations)[
+            :, list(self.order(seen, signatures, target, seed))
+        ]
 
 
 def simulated_sketches(
@@ -141,10 +147,13 @@ def simulated_sketches(
     n_circles: int = 2,
     n_variations: int = 1,
     error: str | ErrorModel = gaussian,
+    pixels: Collection | None = None,
     seed: int = 0,
 ) -> np.ndarray:
     """The very sketches that `simulate` ranks for a target's position or name, as (variations, circles, 5)."""
     position = checked_signatures(signatures).position(target)
-    person = Person(named_strategy(strategy)[1], named_error(error)[1])
+    if pixels is not None:
+        check_pixels(signatures, pixels)
+    person = Person(named_strategy(strategy)[1], named_error(error)[1], pixels)
     drawn = person.sketches(signatures, position, sigma=sigma, n_variations=n_variations, seed=seed)
     return drawn[:, : whole_number("n_circles", n_circles)]

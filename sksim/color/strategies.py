@@ -2,18 +2,22 @@
 
 A strategy is a function ``(points, weights, shuffled) -> order``. It gets the target's (n, 5) points, their
 (n,) weights and a random order of 0..n−1 that all strategies share. It returns tuple indices, in
-drawing order: a sketch of k circles is the first k.
+drawing order: a sketch of k circles is the first k. If it has parameters named ``signatures`` or ``target``, it
+also gets the whole collection, or the target's position in that.
 """
 
+import inspect
 from collections import deque
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from ..data.inputs.checks import labelled
 from ..data.inputs.own_code import named
 from .space import HEIGHT, WIDTH, chroma
 
-Strategy = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+Strategy = Callable[..., np.ndarray]
 Region = Callable[[np.ndarray], np.ndarray]
 
 
@@ -46,11 +50,20 @@ def border(points: np.ndarray) -> np.ndarray:
     return ~center(points)
 
 
+def order_by(strategy: Strategy, *tuples: np.ndarray, **known: Any) -> np.ndarray:
+    """Call a strategy, with as much of what is ``known`` of the collection as it takes."""
+    taken = inspect.signature(strategy).parameters
+    takes_all = any(each.kind is each.VAR_KEYWORD for each in taken.values())
+    return np.asarray(
+        strategy(*tuples, **{name: known[name] for name in known if takes_all or name in taken})
+    )
+
+
 def inside(region: Region, order: Strategy = random) -> Strategy:
     """The strategy that draws only from ``region``, a function from points to True or False, in ``order``."""
 
-    def strategy(points: np.ndarray, weights: np.ndarray, shuffled: np.ndarray) -> np.ndarray:
-        ordered = np.asarray(order(points, weights, shuffled))
+    def strategy(points: np.ndarray, weights: np.ndarray, shuffled: np.ndarray, **known: Any) -> np.ndarray:
+        ordered = order_by(order, points, weights, shuffled, **known)
         return ordered[region(points)[ordered]]
 
     strategy.__name__ = f"{_name(order)} in {_name(region)}"
@@ -60,9 +73,9 @@ def inside(region: Region, order: Strategy = random) -> Strategy:
 def union(*parts: Strategy) -> Strategy:
     """The strategy in which the parts take turns, each drawing its first tuple that is not yet taken."""
 
-    def strategy(points: np.ndarray, weights: np.ndarray, shuffled: np.ndarray) -> np.ndarray:
+    def strategy(points: np.ndarray, weights: np.ndarray, shuffled: np.ndarray, **known: Any) -> np.ndarray:
         taken: list[int] = []
-        waiting = deque(iter(np.asarray(part(points, weights, shuffled)).tolist()) for part in parts)
+        waiting = deque(iter(order_by(part, points, weights, shuffled, **known).tolist()) for part in parts)
         while waiting:
             order = waiting.popleft()
             if (number := next((n for n in order if n not in taken), None)) is not None:
@@ -99,8 +112,19 @@ _PAIRS = [
 ]
 UNIONS = {f"{a[:3]}&{b[:3]}": union(BASIC[a], BASIC[b]) for a, b in _PAIRS}
 STRATEGIES = BASIC | UNIONS
+OURS = {
+    "Striking": "sksim.color.advice.strategies:striking",
+    "Distinctive": "sksim.color.advice.strategies:distinctive",
+}
 
 
 def named_strategy(strategy: str | Strategy) -> tuple[str, Strategy]:
     """(name, function) for a built-in strategy's name, a function, or ``file.py:name``."""
-    return (_name(strategy), strategy) if callable(strategy) else named("strategy", strategy, STRATEGIES)
+    return (
+        (_name(strategy), strategy) if callable(strategy) else named("strategy", strategy, STRATEGIES | OURS)
+    )
+
+
+def strategies_by_name(strategies: Any) -> dict[str, Strategy]:
+    """Each strategy, as `simulate` takes them, under its label."""
+    return labelled("strategies", strategies, named_strategy)

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from functools import cache
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -15,6 +16,8 @@ from .storage.cache import folder_version
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+PROGRESS_FILE: ContextVar[Any] = ContextVar("PROGRESS_FILE", default=None)  # in place of standard error
 
 
 def cores() -> int:
@@ -92,9 +95,8 @@ def run_jobs(
     # The first job may have waited for compiling or for workers, which says nothing of the time left.
     yield next(finished)
     layout = "{desc}: {percentage:3.0f}% |{bar:24}| {elapsed} done, {remaining} left"
-    yield from tqdm(
-        finished, label, len(jobs), initial=1, delay=2, mininterval=1, smoothing=0.05, bar_format=layout
-    )
+    options = {"initial": 1, "delay": 2, "mininterval": 1, "smoothing": 0.05, "bar_format": layout}
+    yield from tqdm(finished, label, len(jobs), file=PROGRESS_FILE.get(), **options)
 
 
 def _in_threads(function: Callable, shared: Any, jobs: Sequence) -> Iterator:

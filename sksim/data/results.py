@@ -1,5 +1,7 @@
 """The table that every search returns."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -9,8 +11,9 @@ from .pictures import Pictures, as_html
 class Results(pd.DataFrame):
     """A DataFrame that a notebook shows as pictures. What is derived from it is a plain one."""
 
-    _internal_names_set = pd.DataFrame._internal_names_set | {"_source"}
+    _internal_names_set = pd.DataFrame._internal_names_set | {"_source", "_terms"}
     _source: Pictures | None = None  # what was searched; a pickle leaves it behind
+    _terms: Mapping[str, np.ndarray] = {}  # what each part of the query added to each picture's score
 
     _repr_html_ = as_html
 
@@ -24,7 +27,9 @@ def best_first(scores: np.ndarray, top_k: int) -> np.ndarray:
     return candidates[np.argsort(-scores[candidates], kind="stable")[:top_k]]
 
 
-def result_table(pictures: Pictures, scores: np.ndarray, top_k: int) -> pd.DataFrame:
+def result_table(
+    pictures: Pictures, scores: np.ndarray, top_k: int, terms: Mapping[str, np.ndarray] | None = None
+) -> pd.DataFrame:
     """``name``, ``score``, ``path`` and ``time`` by rank.
 
     A photo's time is NaN, and so is one that is only assumed. Where there are keyframes, ``video`` follows.
@@ -40,5 +45,5 @@ def result_table(pictures: Pictures, scores: np.ndarray, top_k: int) -> pd.DataF
     if len(pictures.keyframes.positions):
         columns["video"] = [pictures.videos[i] for i in best]
     table = Results(columns, index=pd.RangeIndex(1, len(best) + 1, name="rank"))
-    table._source = pictures
+    table._source, table._terms = pictures, terms or {}
     return table

@@ -16,7 +16,7 @@ from ..data.inputs.checks import InputError, made_by, unknown
 from ..data.inputs.own_code import is_reference, named
 from ..data.storage.cache import digest
 from .eoh import eoh
-from .vectors import Scorer
+from .vectors import Scorer, Scorers
 
 
 def chance(photos: Collection) -> Scorer:
@@ -25,8 +25,8 @@ def chance(photos: Collection) -> Scorer:
     return lambda sketches: np.zeros((len(sketches), count), np.float32)
 
 
-# Each is a function (photos, **options) -> Scorer. Its module may have ``provenance(options)``, for what else
-# decides the scores.
+# Each is a function (photos, **options) -> Scorer or Scorers. Its module may have ``provenance(options)``,
+# for what else decides the scores.
 METHODS = {
     "best": "sksim.edges.matching.best:best",
     "deep": "sksim.edges.matching.deep:deep",
@@ -44,6 +44,7 @@ class Index(NamedTuple):
     score: Scorer  # sketches as `read_sketch` gives them -> (sketches, photos), the higher the better
     parameters: dict[str, Any]
     fingerprint: str
+    closeness: Scorer | None = None  # as in `Scorers`
 
 
 class Method(NamedTuple):
@@ -51,7 +52,7 @@ class Method(NamedTuple):
 
     label: str  # which names no folder
     parameters: dict[str, Any]
-    build: Callable[..., Scorer] | None = None  # from the photos and a Dask client
+    build: Callable[..., Scorer | Scorers] | None = None  # from the photos and a Dask client
     ready: Index | None = None
     arrays: Any = None  # scores or embeddings that were computed elsewhere
     is_built_in: bool = False
@@ -97,7 +98,9 @@ def build_index(photos: Collection, method: Any = "best", *, client: Any = None,
         )
 
     def index() -> Index:
-        return Index(build(photos, client), found.parameters, photos.fingerprint)
+        built = build(photos, client)
+        score, closeness = built if isinstance(built, Scorers) else (built, None)
+        return Index(score, found.parameters, photos.fingerprint, closeness)
 
     return photos.derived(digest(found.parameters), index) if found.is_built_in else index()
 
@@ -159,7 +162,7 @@ def _built_in(text: str, options: dict[str, Any]) -> Method:
     parameters = {"method": name} | {key: _plain(value) for key, value in (defaults | options).items()}
     parameters |= getattr(sys.modules[function.__module__], "provenance", lambda _: {})(defaults | options)
 
-    def build(photos: Collection, client: Any) -> Scorer:
+    def build(photos: Collection, client: Any) -> Scorer | Scorers:
         return function(photos, **options, **({"client": client} if "client" in accepted else {}))
 
     label = ", ".join([name, *(f"{key}={Path(str(parameters[key])).name}" for key in options)])

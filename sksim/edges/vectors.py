@@ -1,7 +1,7 @@
 """Descriptors as rows of a matrix."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,13 @@ from ..data.inputs.checks import InputError
 from ..data.labels import finder_of
 
 Scorer = Callable[[Sequence[np.ndarray]], np.ndarray]
+
+
+class Scorers(NamedTuple):
+    """A method whose ranking has steps in it, beside a smooth score of how close each photo is to the sketch."""
+
+    score: Scorer
+    closeness: Scorer | None
 
 
 def unit(rows: np.ndarray) -> np.ndarray:

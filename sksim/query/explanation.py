@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..color.rankers import THETA, RankerLike
-from ..color.search import DEFAULT_RANKER, SIGMA, checked_query, retrieve
+from ..color.rankers import THETA, RankerLike, as_ranker
+from ..color.search import DEFAULT_RANKER, SIGMA, checked_query, nearest_tuples, retrieve
 from ..color.signatures import Signatures
 
 
@@ -41,3 +41,8 @@ def explain_match(
         share *= retrieve(signatures, points, chosen, sigma, theta)[i] / share.sum()
     nearest = {"tuple": distances.argmin(axis=1), "distance": distances.min(axis=1)}
     return pd.DataFrame(nearest | {"matched": alone > -np.inf, "adds": share}).rename_axis("circle")
+
+
+def shares_fitted(signatures: Signatures, circles: np.ndarray) -> list[float]:
+    """The share of the images that each circle matches in the paper's space and range. The lower, the more it tells."""
+    return np.isfinite(nearest_tuples(signatures, circles, as_ranker("idf"), THETA)).mean(axis=1).tolist()

@@ -1,7 +1,7 @@
 """One search over circles, lines, a painting, words and feedback."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -10,21 +10,22 @@ from numpy.typing import ArrayLike
 
 from ..color.extraction import extract_signatures
 from ..color.rankers import THETA, RankerLike
-from ..color.search import DEFAULT_RANKER, SIGMA, checked_ranking, retrieve
+from ..color.search import DEFAULT_RANKER, SIGMA, checked_ranking
 from ..color.signatures import Signatures, checked_signatures
 from ..color.space import to_points
 from ..data.collection import Collection
 from ..data.inputs.checks import InputError, made_by, whole_number
 from ..data.media.images import ImageLike, over_white, read_picture
+from ..data.moments import by_moment
 from ..data.pictures import Pictures
 from ..data.results import result_table
 from ..data.storage.cache import digest
 from ..edges.matching import pretrained
-from ..edges.methods import build_index
+from ..edges.methods import Index, Method, as_method, build_index
 from ..edges.sketch import read_sketch
 from ..edges.vectors import Scorer, checked_rows
 from .feedback import Feedback, Screen, color_vectors, joint_vectors, pick_evidence, read_feedback
-from .fusion import Part, left_out, log_odds
+from .fusion import Part, circles_part, in_deviations, in_units
 from .painting import painting_scores
 
 _PICKS_KEPT = 32
@@ -78,25 +79,29 @@ class Searcher:
         sigma: float = SIGMA,
         theta: float = THETA,
         method: Any = "best",
+        **options: Any,
     ) -> pd.DataFrame:
         """The photos that best fit all the parts given. The parameters and the table are those of `search`."""
         top_k, ranking = whole_number("top_k", top_k), checked_ranking(ranker, sigma, theta)
-        parts = self._parts([] if circles is None else list(circles), lines, painting, text, ranking, method)
-        screens = [] if feedback is None else read_feedback(feedback, self.pictures.positions)
-        with_model = any(part.kind == "text" for part in parts) or (
-            isinstance(method, str) and method.strip().lower() == "deep"
+        by_lines = as_method(method, **options)
+        parts = self._parts(
+            [] if circles is None else list(circles), lines, painting, text, ranking, by_lines
         )
+        screens = [] if feedback is None else read_feedback(feedback, self.pictures.positions)
+        with_model = "words" in parts or by_lines.parameters.get("model") == pretrained.MODEL
         picks = [self._pick_evidence(screen, with_model) for screen in screens if screen.chosen is not None]
         if not parts and not picks:
             raise InputError(
                 "The query is empty: give circles, lines, a painting, text, or feedback with a choice."
             )
-        scores = parts[0].scores if len(parts) == 1 and not picks else log_odds(parts, picks)
-        seen = np.zeros(len(scores), bool)
+        is_alone = len(parts) == 1 and not picks
+        terms = {kind: part.scores() if is_alone else part.log_odds() for kind, part in parts.items()}
+        if picks:
+            terms["picks"] = np.sum(picks, axis=0, dtype=float)
+        seen = np.zeros(len(self.pictures), bool)
         seen[[position for screen in screens for position in screen.shown]] = True
-        return result_table(
-            self.pictures, np.where(left_out(self.pictures, scores, seen), -np.inf, scores), top_k
-        )
+        scores = by_moment(self.pictures, reduce(np.add, terms.values()), seen)
+        return result_table(self.pictures, scores, top_k, terms)
 
     @cached_property
     def signatures(self) -> Signatures:
@@ -110,38 +115,48 @@ class Searcher:
         painting: ImageLike | None,
         text: str | None,
         ranking: tuple,
-        method: Any,
-    ) -> list[Part]:
+        method: Method,
+    ) -> dict[str, Part]:
         # Bad input is refused before the photos are read, which may take minutes.
         points = to_points(circles) if circles else None
         drawing = None if lines is None else self._read_lines(lines)
         colours = None if painting is None else np.asarray(over_white(read_picture(painting, "painting")))
         if not isinstance(text, str | None):
             raise InputError(f"text must be some words in one string, not {text!r}.")
-        parts = []
-        if text and text.strip():
-            parts.append(Part("text", self._text_scores(text)))
+        parts = {}
+        if text and text.strip():  # first, as it may lack its extra
+            told = self._text_scores(text)
+            parts["words"] = Part(lambda: told, lambda: in_units("text", told))
         if points is not None:
-            parts.append(Part("circles", retrieve(self.signatures, points, *ranking), len(points)))
+            parts["circles"] = circles_part(self.signatures, points, ranking)
         if drawing is not None:
-            parts.append(Part("lines", self._line_scores(drawing, build_index(self.photos, method).score)))
+            parts["lines"] = self._lines_part(drawing, build_index(self.photos, method))
         if colours is not None:
-            parts.append(Part("painting", painting_scores(self.signatures, colours)))
+            painted = painting_scores(self.signatures, colours)
+            parts["painting"] = Part(lambda: painted, lambda: in_deviations("painting", painted))
         return parts
+
+    def _lines_part(self, drawing: np.ndarray, index: Index) -> Part:
+        def scores(scorer: Scorer) -> np.ndarray:
+            return self._unless_as_before("scores", (digest(drawing), scorer), lambda: scorer([drawing])[0])
+
+        def log_odds() -> np.ndarray:
+            if index.closeness:
+                return in_units(index.parameters["method"], scores(index.closeness))
+            return in_deviations("lines", scores(index.score))
+
+        return Part(lambda: scores(index.score), log_odds)
 
     def _read_lines(self, lines: ImageLike) -> np.ndarray:
         if not isinstance(lines, np.ndarray):
             return read_sketch(lines)
         return self._unless_as_before("drawing", digest(lines), lambda: read_sketch(lines))
 
-    def _line_scores(self, drawing: np.ndarray, score: Scorer) -> np.ndarray:
-        key = digest(drawing), score
-        return self._unless_as_before("scores", key, lambda: score([drawing])[0])
-
     def _unless_as_before(self, kind: str, key: Hashable, compute: Callable[[], np.ndarray]) -> np.ndarray:
-        if kind not in self._last or self._last[kind][0] != key:
-            self._last[kind] = key, compute()
-        return self._last[kind][1]
+        last = self._last.get(kind)
+        if not last or last[0] != key:
+            last = self._last[kind] = key, compute()
+        return last[1]
 
     def _new_text_scores(self, text: str) -> np.ndarray:
         words = pretrained.text_embedding(text)
@@ -195,10 +210,11 @@ def search(
     sigma: float = SIGMA,
     theta: float = THETA,
     method: Any = "best",
+    **options: Any,
 ) -> pd.DataFrame:
     """The photos that best fit any one or more of circles, lines, a painting, words and feedback.
 
-    Each part's scores are standardised over the collection, weighted and added. Of a stretch of video that
+    Each part's scores become log-odds, which are added. Of a stretch of video that
     fits, only the best keyframe is listed. The collection keeps its `Searcher` for the next call.
 
     Parameters
@@ -220,7 +236,7 @@ def search(
         The most results to give.
     ranker, sigma, theta
         For the circles, as in `search_color`.
-    method
+    method, **options
         For the lines, as in `search_edges`.
 
     Returns
@@ -252,4 +268,5 @@ def search(
         sigma=sigma,
         theta=theta,
         method=method,
+        **options,
     )

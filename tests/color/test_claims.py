@@ -46,17 +46,24 @@ def test_a_claim_whose_cells_are_missing_is_not_tested():
 
 def test_the_guide_follows_the_cube():
     assert list(sksim.drawing_guide(cube_of(as_in_the_paper), sigma=8)) == [
-        "Draw 4 circles or more.",
-        "With 4 circles, draw any colours in the middle.",
-        "With 1 circle, draw any colours in the middle.",
+        "How many circles: 4 or more.",
+        "Which colours: any colours in the middle.",
+        "Which ranker: idf.",
     ]
-    assert "what you remember best" in " ".join(sksim.drawing_guide(cube_of(lambda *cell: 0.5)))
+    assert all(
+        "no clear difference" in heading for heading in sksim.drawing_guide(cube_of(lambda *cell: 0.5))
+    )
 
 
-def test_the_guide_for_signatures_goes_by_peoples_error_and_the_searchs_ranker():
+def test_the_guide_names_no_strategy_that_only_beats_a_poor_one():
+    guide = sksim.drawing_guide(cube_of(lambda strategy, *cell: 0.1 if strategy == "Dominant" else 0.5))
+    assert "Which colours: no clear difference." in guide
+
+
+def test_the_guide_for_signatures_goes_by_peoples_error():
     guide = sksim.drawing_guide(reference.random_signatures(40))
     assert len(guide) == 3
-    assert all("errors that real people make and the ranker calibrated" in text for text in guide.values())
+    assert all("errors that real people make" in text for text in guide.values())
 
 
 def test_a_verdict_names_the_ranker_that_was_judged():

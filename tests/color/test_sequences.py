@@ -7,6 +7,7 @@ import pytest
 import sksim
 from sksim.color.sequences.search import Timeline
 from sksim.color.space import to_circles, to_points
+from sksim.data.moments import by_moment
 
 
 def videos(seed, n=40):
@@ -54,7 +55,8 @@ def test_a_search_equals_brute_force():
     scores = [reference.scores(signatures, to_points(s), reference.idf, 16, 40) for s in sketches]
     expected = brute_force(signatures, scores, 3)
     found = sksim.search_sequence(signatures, sketches, window=3, ranker="idf", top_k=40)
-    assert len(found) == (expected > -np.inf).sum()
+    assert len(found) == (by_moment(signatures, expected) > -np.inf).sum()
+    assert found.score[1] == pytest.approx(expected.max(), abs=1e-4)
     assert found.score.values == pytest.approx(expected[found.name.astype(int)], abs=1e-4)
 
 

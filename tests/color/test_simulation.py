@@ -189,3 +189,15 @@ def test_own_strategies_resume(signatures, monkeypatch):
     first = interrupted(monkeypatch, signatures, **options)
     monkeypatch.setattr(experiment, "target_record", None)
     xr.testing.assert_identical(sksim.simulate(signatures, **options), first)
+
+
+def test_sketches_from_pixels_are_those_that_the_cube_ranks(small_demo):
+    photos = sksim.open_collection(small_demo / "photos" / "star")
+    signatures, options = sksim.extract_signatures(photos), {"n_variations": 1, "pixels": photos}
+    cube = sksim.simulate(
+        signatures, strategies="Distinctive", sigmas=16, n_circles=2, rankers="idf", top_k=9, **options
+    )
+    for target, score in cube.target_score.squeeze().to_series().items():
+        [sketch] = sksim.simulated_sketches(signatures, target, strategy="Distinctive", sigma=16, **options)
+        scores = sksim.score_images(signatures, sketch)
+        assert score == pytest.approx(max(8 - (scores > scores[target]).sum(), 0) / 9 * (scores[target] > 0))

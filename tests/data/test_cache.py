@@ -105,7 +105,7 @@ def test_a_costly_step_meets_each_input_once_whatever_is_edited(empty_cache, pac
     def doubled(numbers):
         def compute(inputs):
             met.extend(each.item() for each in inputs)
-            return 2 * np.array(inputs)
+            return 2 * np.array(inputs, np.uint8)
 
         return cache.cached_by_content("test", (), compute, np.array(numbers)[:, None]).ravel().tolist()
 

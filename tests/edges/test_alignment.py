@@ -5,8 +5,8 @@ import pytest
 from scipy import ndimage
 
 import sksim
+from sksim.edges.matching import alignment, patches, pixels
 from sksim.edges.matching import alignment as layout
-from sksim.edges.matching import pixels
 from sksim.edges.matching.deep import SIDE, square_page
 from sksim.edges.methods import build_index
 from sksim.edges.vectors import unit
@@ -77,3 +77,23 @@ def test_a_model_sees_a_small_pale_drawing_large_black_and_unstretched(polygon):
     height, width = np.ptp(np.nonzero(page[..., 0] < 128), axis=1)
     assert height == pytest.approx(width, abs=2)
     assert width == pytest.approx(SIDE / 2, rel=0.1)
+
+
+def test_beyond_the_shortlist_fine_scores_are_estimated_on_the_same_scale():
+    rough = np.random.default_rng(0).random(1000)
+    fine = 3 * rough - 1 + 0.01 * np.sin(np.arange(1000))
+    found = alignment.refined(rough, rough, 50, lambda _, photos: fine[photos], None, np.arange(1000))
+    assert found[np.argsort(rough)[-50:]] == pytest.approx(fine[np.argsort(rough)[-50:]])
+    assert found == pytest.approx(fine, abs=0.02)
+
+
+def test_patches_find_their_picture_through_a_change_of_style_and_a_shift():
+    rng = np.random.default_rng(0)
+    grids, style = rng.normal(size=(60, 14, 14, 32)), rng.normal(size=(14, 14, 32))
+    photos, drawings = patches.signs_of(grids[:30].reshape(30, -1, 32)), grids[30:] + style
+    matcher = patches.PatchMatcher(photos, patches.signs_of(drawings.reshape(30, -1, 32)))
+    for shift in (0, 2):
+        tokens = (np.roll(grids[:30], shift, axis=2) + style).reshape(30, -1, 32)
+        with_class_token = np.concatenate([np.ones((30, 1, 32)), tokens], axis=1)
+        scores = matcher.scores(patches.signs_of(with_class_token), np.zeros((30, 30)), 30)
+        assert scores.argmax(axis=1).tolist() == list(range(30))

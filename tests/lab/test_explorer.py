@@ -42,3 +42,16 @@ explorer
         expect(targets).to_have_css("opacity", "0.35")
     expect(targets).to_have_css("opacity", "1")
     expect(explorer.locator("figcaption").first).to_contain_text("σ = 16")
+
+
+def test_ties_are_told_and_sigma_is_rounded_and_a_wrong_path_is_named(tab):
+    tab.show("""
+twins = colors.take([0] * 8)
+CubeExplorer(sksim.simulate(twins, strategies=["Random"], sigmas=[1 / 3], n_circles=[1], n_variations=2))
+""")
+    explorer = tab.widget("Cube explorer")
+    expect(explorer.get_by_text("8 targets tie at")).to_have_count(2)
+    assert "0.3333" in explorer.inner_text()
+    assert "0.33333" not in explorer.inner_text()
+    with pytest.raises(RuntimeError, match=r"InputError.*nowhere\.nc"):
+        tab.show("CubeExplorer('nowhere.nc')")

@@ -33,9 +33,9 @@ def test_an_outline_finds_its_photo_by_every_method(tab, canvas):
 
     first(canvas).click()
     detail = canvas.get_by_label("Why it was found")
-    expect(detail.locator("img")).to_have_count(6)
+    expect(detail.locator("img")).to_have_count(1 + 6)
     expect(detail).to_contain_text(
-        f"cosine, {float(tab.python('print(lines.results.score[1])')):.2f}, is the lines’ score"
+        f"cosine, {float(tab.python('print(lines.results.score[1])')):.2f}, is the lines’ own score"
     )
 
 
@@ -95,4 +95,4 @@ def test_a_sketch_file_loads_and_a_bad_one_loses_nothing(tab, canvas, tmp_path):
     expect(canvas.locator("canvas")).to_have_js_property("width", 360)
     load("<b>notes.png")
     expect(canvas.get_by_role("alert")).to_contain_text("Cannot read <b>notes.png: not an image")
-    assert tab.python("print(lines.results.name[1], lines.sketch.shape)") == "star.png (360, 360, 3)"
+    assert tab.python("print(lines.results.name[1], lines.sketch.shape)") == "star.png (450, 450, 3)"

@@ -36,5 +36,8 @@ def test_every_variant_gets_a_verdict(small_demo):
     variants = ["near_duplicates", "dark_borders"]
     shown = run_cells("08_failed_claims", photos=small_demo / "photos", variants=variants, **QUICK)
     assert list(shown.variables["verdicts"]) == variants
-    assert "nan" not in shown.text.replace("Dominant", "")
+    each, counts = shown.variables["each"], shown.variables["counts"]
+    assert list(each.iloc[0]) == list(shown.variables["verdicts"]["near_duplicates"])  # sksim's own reading
+    assert each.count().tolist() == [27] * 4 + [29] + [27] * 4
+    assert counts["holds under"][2] == "all"
     assert len(set(shown.variables["signatures"]["near_duplicates"].groups)) == 48

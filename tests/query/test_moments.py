@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sksim
-from sksim.query.fusion import DIP, left_out
+from sksim.data.moments import DIP, by_moment
 
 RED, DULL_RED, BLUE = [160, 120, 53, 80, 67], [160, 120, 48, 60, 45], [160, 120, 32, 79, -108]
 QUERY = [(0.5, 0.5, "red")]
@@ -26,7 +26,19 @@ def test_a_long_shot_is_listed_once_and_again_when_it_returns():
     while len(found := searcher.search(circles=QUERY, feedback=[(None, page) for page in pages])):
         assert len(found) <= 3
         pages.append(list(found.name))
-    assert sum(map(len, pages)) == 121  # paging reaches every red picture in the end
+    assert len(pages) == 1  # the next page does not bring the same shots a second later
+    in_order = sksim.search_sequence(signatures, [QUERY, QUERY])
+    assert sorted(in_order.time.dropna() < 60) == [False, True]
+
+
+def test_another_shot_on_the_slope_of_a_better_one_comes_on_the_next_page():
+    signatures = signatures_of([RED] * 5 + [DULL_RED] * 5 + [BLUE] * 5, ["film"] * 15, range(15))
+    searcher = sksim.Searcher(None, signatures)
+    first = searcher.search(circles=QUERY)
+    assert (list(first.time), list(searcher.search(circles=QUERY, feedback=[(None, first.name)]).time)) == (
+        [5],
+        [0],
+    )
 
 
 def test_equal_keyframes_give_the_first_of_each_video():
@@ -40,11 +52,11 @@ def test_equal_keyframes_give_the_first_of_each_video():
 def test_peaks_equal_a_walk_from_each_keyframe(seed):
     rng, n = np.random.default_rng(seed), 30
     videos, times = rng.choice(["a", "b", "c"], n), rng.permutation(n)
-    scores, seen = np.where(rng.random(n) < 0.2, -np.inf, rng.normal(size=n)), rng.random(n) < 0.2
+    scores = np.where(rng.random(n) < 0.2, -np.inf, rng.normal(size=n))
     scores[scores > -np.inf] += 3
     filled = np.maximum(scores, min(0, scores[scores > -np.inf].min()))
     dip = DIP * filled.std()
-    hidden = left_out(signatures_of([RED] * n, videos, times), scores, seen)
+    hidden = by_moment(signatures_of([RED] * n, videos, times), scores) == -np.inf
 
     def reaches_a_better_one(frame, way):
         for other in way:
@@ -54,9 +66,8 @@ def test_peaks_equal_a_walk_from_each_keyframe(seed):
                 return False
         return False
 
-    for frame in np.flatnonzero(~seen & (scores > -np.inf)):
-        video = [i for i in np.argsort(times) if videos[i] == videos[frame] and not seen[i]]
+    for frame in np.flatnonzero(scores > -np.inf):
+        video = [i for i in np.argsort(times) if videos[i] == videos[frame]]
         at = video.index(frame)
         ways = video[at + 1 :], video[:at][::-1]
         assert hidden[frame] == any(reaches_a_better_one(frame, way) for way in ways)
-    assert hidden[seen].all()

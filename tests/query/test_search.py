@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw
 
 import sksim
 from sksim.edges.matching import pretrained
+from sksim.query.fusion import PER_DEVIATION, PER_UNIT
 
 SKY = [(0.5, 0.1, "skyblue"), (0.5, 0.9, "green")]
 
@@ -64,12 +65,15 @@ def test_one_part_alone_ranks_as_its_own_search_does(photos, triangle):
 
 
 def test_the_fused_score_is_the_documented_sum(photos, triangle):
-    def standardised(**part):
+    def centred(**part):
         scores = sksim.search(photos, top_k=240, method="eoh", **part).set_index("name").score
         scores = scores.reindex(photos.names, fill_value=0)
-        return (scores - scores.mean()) / scores.std(ddof=0)
+        return scores - scores.mean()
 
-    expected = 2**0.5 * standardised(circles=SKY) + 1.5 * standardised(lines=triangle)
+    lines = centred(lines=triangle)
+    expected = 2 * PER_UNIT["circles"] * centred(circles=SKY) + PER_DEVIATION["lines"] * lines / lines.std(
+        ddof=0
+    )
     found = sksim.search(photos, circles=SKY, lines=triangle, method="eoh")
     assert found.score.values == pytest.approx(expected.nlargest(20).values, abs=1e-4)
     assert list(found.name) == list(expected.nlargest(20).index)
@@ -200,3 +204,25 @@ def test_feedback_goes_by_the_model_for_deep_in_any_letter_case(small_demo, monk
     expected = sksim.Searcher(photos, embeddings=rows).search(feedback=feedback)
     assert sksim.search(photos, feedback=feedback, method="DEEP").equals(expected)
     assert not sksim.search(photos, feedback=feedback).equals(expected)
+
+
+def test_circles_choose_among_all_the_photos_that_the_lines_fit(tmp_path):
+    shades = [(red, 0, 240 - red) for red in range(0, 241, 8)]
+    discs = {f"{colour[0]:03}": shape("disc", colour) for colour in shades}
+    photos = collection_of(
+        tmp_path, discs | {f"peak {colour[0]}": shape("peak", colour) for colour in shades}
+    )
+    ring = Image.new("RGB", (160, 120), "white")
+    ImageDraw.Draw(ring).ellipse((40, 20, 120, 100), outline="black", width=2)
+    reds = {}
+    for colour in ("#f00000", "#0000f0"):
+        found = sksim.search(photos, circles=[(0.5, 0.5, colour)] * 2, lines=np.asarray(ring), top_k=5)
+        reds[colour] = found.name.str[:3].astype(int)  # which no peak's name is
+    assert reds["#f00000"].min() > reds["#0000f0"].max()
+
+
+def test_a_methods_options_are_passed_on(photos, triangle):
+    expected = sksim.search_edges(photos, triangle, align=False)
+    pd.testing.assert_frame_equal(sksim.search(photos, lines=triangle, align=False), expected)
+    with pytest.raises(sksim.InputError, match="align"):
+        sksim.search(photos, lines=triangle, aling=False)

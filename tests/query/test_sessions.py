@@ -6,7 +6,9 @@ from skimage import color
 import sksim
 from sksim.color import Person
 from sksim.query.sessions.likeness import moment_of
-from sksim.query.sessions.person import POLICIES, Memory, most_telling_place, play, recall
+from sksim.query.sessions.person import Memory, recall
+from sksim.query.sessions.policies import POLICIES, most_telling_place
+from sksim.query.sessions.session import Session, play
 
 STEADY = sksim.HumanError(spread=(1, 1, 1, 1, 1))
 
@@ -59,13 +61,54 @@ def test_saying_more_finds_more_than_paging(photos):
     assert found.sel(policy="add_and_pick").mean() > found.sel(policy="page").mean() + 0.2
 
 
+def session_on(searcher, circles, memory=None):
+    def system(circles, feedback, top_k):
+        return searcher.search(circles=circles, feedback=feedback, top_k=top_k)
+
+    return Session(system, searcher.signatures, memory, circles)
+
+
+def test_the_built_in_search_as_a_system_and_a_policy_of_ones_own_give_the_built_in_result(photos, sessions):
+    def system(circles, feedback, top_k):
+        return list(sksim.search(photos, circles=circles, feedback=feedback, top_k=top_k).name)
+
+    def mine(session):
+        session.circles.append(session.another_circle())
+        session.pick(session.closest())
+
+    options = {"rounds": 4, "screen": 3, "n_targets": 12}
+    assert sksim.simulate_sessions(photos, system=system, **options).found.equals(sessions.found)
+    own = sksim.simulate_sessions(photos, policies=["page", mine], **options).found
+    np.testing.assert_array_equal(own.sel(policy="mine"), sessions.found.sel(policy="add_and_pick"))
+
+
+def test_another_ranker_ranks_and_a_system_may_ignore_the_feedback(photos):
+    signatures, options = sksim.extract_signatures(photos), {"policies": "page", "screen": 5, "n_targets": 30}
+
+    def by_idf(circles, feedback, top_k):
+        return sksim.search_color(signatures, circles, ranker="idf", top_k=top_k)
+
+    by_name = sksim.simulate_sessions(photos, ranker="idf", **options).found
+    assert by_name.equals(sksim.simulate_sessions(photos, system=by_idf, **options).found)
+    assert not by_name.equals(sksim.simulate_sessions(photos, **options).found)
+
+
+@pytest.mark.slow
+def test_sessions_on_dask_are_the_same(photos, sessions):
+    from distributed import Client
+
+    with Client(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
+        on_dask = sksim.simulate_sessions(photos, rounds=4, screen=3, n_targets=12, client=client)
+    assert on_dask.identical(sessions)
+
+
 def test_picks_lead_where_the_persons_judgement_points():
     greys = [[160, 120, lightness, 0, 0] for lightness in np.linspace(10, 90, 81)]
     searcher = sksim.Searcher(None, sksim.Signatures(greys, np.ones(81), range(82)))
 
     def screens(policy, likeness):
         memory = Memory(np.empty((0, 5)), likeness)
-        return play(searcher, POLICIES[policy], memory, [(0.5, 0.5, "#808080")], [60], rounds=20, screen=6)
+        return play(session_on(searcher, [(0.5, 0.5, "#808080")], memory), POLICIES[policy], {"60"}, 20, 6)
 
     towards = -abs(np.arange(81) - 60)
     assert screens("pick_similar", towards) < screens("page", towards) < screens("pick_similar", -towards)
@@ -80,7 +123,11 @@ def test_the_person_draws_pixels_and_errs_at_a_mark_as_anywhere(tmp_path):
         memories = [
             recall(Person(error=error, photos=photos), None, 0, np.ones((1, 1)), 0, rng) for _ in range(20)
         ]
-        colours = [memory.circle_at(x, y)[2] for memory in memories for y in (0.2, 0.35, 0.5, 0.65, 0.8)]
+        colours = [
+            Session(None, None, memory, []).circle_at(x, y)[2]
+            for memory in memories
+            for y in (0.2, 0.35, 0.5, 0.65, 0.8)
+        ]
         return np.mean([colour >= "#80" for colour in colours])
 
     assert (share_red(STEADY, 0.4), share_red(STEADY, 0.6)) == (1, 0)
@@ -94,16 +141,17 @@ def test_the_mark_goes_where_the_candidates_differ_and_then_elsewhere():
     images[:, (grid[:, 0] == 220) & (grid[:, 1] == 100), 3] = [[-60], [-20], [20], [60]]
     searcher = sksim.Searcher(None, sksim.Signatures(np.vstack(images), np.ones(4 * 48), range(0, 193, 48)))
     circles = [(0.1, 0.9, "gray")]
-    place = most_telling_place(searcher, circles, [])
+    place = most_telling_place(session_on(searcher, circles))
     assert place == (220 / 320, 100 / 240)
-    assert most_telling_place(searcher, [*circles, (*place, "gray")], []) != place
+    assert most_telling_place(session_on(searcher, [*circles, (*place, "gray")])) != place
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"policies": ["paging"]}, "Did you mean 'page'"),
-        ({"policies": []}, "at least one policy"),
+        ({"policies": []}, "policies"),
+        ({"system": lambda *_: ["elsewhere.jpg"]}, "names from photos"),
         ({"screen": 0}, "screen must be"),
         ({"noise": -1}, "noise must be"),
         ({"likeness": "edge"}, "Did you mean 'edges'"),
@@ -182,3 +230,21 @@ def test_signatures_in_another_space_are_not_matched_against_pixels(photos, mist
     ):
         with pytest.raises(sksim.InputError, match="CIE Lab"):
             run()
+
+
+def test_replay_takes_several_rankers(photos, tmp_path):
+    signatures = sksim.extract_signatures(photos)
+    rows = [f"{name},{name},0.5,0.2,skyblue" for name in photos.names[:30]]
+    (tmp_path / "log.csv").write_text("\n".join(["sketch,target,x,y,color", *rows]))
+    both = sksim.replay(tmp_path / "log.csv", signatures, rankers={"theirs": "idf", "ours": "calibrated"})
+    alone = sksim.replay(tmp_path / "log.csv", signatures, ranker="calibrated")
+    np.testing.assert_array_equal(both.score.sel(ranker="ours"), alone.score)
+    assert len(sksim.compare(both.score, along="ranker")) == 1
+
+
+def test_sequences_from_pixels_differ_and_say_so(film):
+    options = {"n_sketches": [1, 2], "sigmas": [16], "n_targets": 9}
+    signatures = sksim.extract_signatures(film)
+    drawn = sksim.simulate_sequences(signatures, pixels=film, **options)
+    assert sksim.parameters_of(drawn)["drawn_from"] == "pixels"
+    assert not drawn.target_score.equals(sksim.simulate_sequences(signatures, **options).target_score)

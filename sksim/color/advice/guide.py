@@ -7,14 +7,18 @@ from ...data.inputs.checks import one_of, unknown
 from ...data.storage.store import parameters_of
 from ...stats import compare, summarize, wording
 from ..people.errors import PEOPLE
-from ..rankers import RankerLike, as_ranker
+from ..rankers import RankerLike, as_ranker, rankers_by_name
 from ..search import DEFAULT_RANKER
 from ..signatures import Signatures
 from ..simulation import scores_of_one_run, simulate
-from ..strategies import UNIONS
+from ..strategies import STRATEGIES, UNIONS
 
 _TARGETS, _VARIATIONS = 200, 8  # of the simulation behind a guide for signatures
+_RANKERS = {name: name for name in (DEFAULT_RANKER, "idf", "minmax")}
+RANKER_ADVICE = "Which ranker"  # is for whoever sets the search up, not for those who draw
+_NO_DIFFERENCE = "no clear difference"
 _IN_WORDS = {
+    "Striking": "what is vivid, dark above or light below, each colour unlike the earlier ones",
     "Random": "any colours, anywhere",
     "Dominant": "the main colours",
     "Saturated": "the most vivid colours",
@@ -36,7 +40,9 @@ _IN_WORDS = {
 def drawing_guide(
     source: Signatures | xr.Dataset, *, sigma: float | None = None, ranker: RankerLike | None = None
 ) -> dict[str, str]:
-    """Advice on how many circles to draw and which, as {heading: sentences}.
+    """Advice as {heading: reason}: how many circles to draw, which colours, and which ranker to search with.
+
+    Only a significant difference becomes advice. A question that the cube has only one answer for is left out.
 
     Parameters
     ----------
@@ -53,17 +59,19 @@ def drawing_guide(
         cube = simulate(
             source,
             sigmas=[sigma or PEOPLE.sigma],
-            rankers=[ranker or DEFAULT_RANKER],
+            strategies=[*STRATEGIES, "Striking"],
+            rankers=_RANKERS | ({} if ranker is None else rankers_by_name([ranker])),
             n_targets=_TARGETS,
             n_variations=_VARIATIONS,
             error="people",
         )
-        return drawing_guide(cube)
+        return drawing_guide(cube, ranker=ranker)
     scores = scores_of_one_run(source)
     sigma = float(scores.sigma.max()) if sigma is None else sigma
     if sigma not in scores.sigma:
         raise unknown("sigma", sigma, map(wording.label, scores.sigma.values))
     scores = scores.sel(sigma=sigma).sortby("n_circles").dropna("strategy", how="all")
+    scores = scores.drop_sel(strategy="Distinctive", errors="ignore")  # no person can follow it
     if not scores.size:
         return {}
     rankers = scores.ranker.values.tolist()
@@ -71,16 +79,14 @@ def drawing_guide(
         best = scores.mean(["strategy", "n_circles", "target"]).idxmax().item()
         ranker = DEFAULT_RANKER if DEFAULT_RANKER in rankers else best
     ranker = one_of("ranker", ranker if isinstance(ranker, str) else as_ranker(ranker).name, rankers)
-    scores = scores.sel(ranker=ranker)
-    setting = f"With {_error_in_words(parameters_of(source)['error'], sigma)} and the ranker {ranker}"
+    person = f"With {_error_in_words(parameters_of(source)['error'], sigma)}"
+    setting = f"{person} and the ranker {ranker}"
 
-    advice = _how_many(scores.mean("strategy"), setting)
-    sizes = scores.n_circles.values.tolist()
-    for k in dict.fromkeys([sizes[-1], sizes[0]]):
-        # With one circle a union is just its first part.
-        names = [name for name in scores.strategy.values.tolist() if k > 1 or name not in UNIONS]
-        advice |= _which_strategy(scores.sel(n_circles=k, strategy=names), setting)
-    return advice
+    size, advice = _how_many(scores.sel(ranker=ranker).mean("strategy"), setting)
+    # With one circle a union is just its first part.
+    names = [name for name in scores.strategy.values.tolist() if size > 1 or name not in UNIONS]
+    advice |= _which_colours(scores.sel(ranker=ranker, n_circles=size, strategy=names), setting)
+    return advice | _which_ranker(scores.sel(n_circles=size).mean("strategy"), person)
 
 
 def _error_in_words(error: str, sigma: float) -> str:
@@ -101,40 +107,51 @@ def _leads(scores: xr.DataArray, dim: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     )
 
 
-def _how_many(scores: xr.DataArray, setting: str) -> dict[str, str]:
+def _how_many(scores: xr.DataArray, setting: str) -> tuple[int, dict[str, str]]:
+    """The fewest circles that are not significantly worse than any number, and the advice."""
     if scores.sizes["n_circles"] < 2:
-        return {}
+        return scores.n_circles.item(), {}
     means, leads = _leads(scores, "n_circles")
-    enough = min([means.index[0], *leads.index[~leads.is_shown]])
+    enough = (
+        min([means.index[0], *leads.index[~leads.is_shown]]) if leads.is_shown.any() else means.index.max()
+    )
+    answer = f"{enough} or more" if enough == means.index.max() else f"{enough}; more make {_NO_DIFFERENCE}"
     steps = wording.listed(
         f"{wording.number(mean)} with {k}" for k, mean in means["mean"].sort_index().items()
     )
-    if enough == means.index.max():
-        heading = f"Draw {_circles(enough)} or more."
-    else:
-        heading = f"Drawing more than {_circles(enough)} is not shown to help."
-    return {heading: f"{setting}, the mean score over all strategies is {steps} circles."}
+    heading = f"How many circles: {answer if leads.is_shown.any() else _NO_DIFFERENCE}."
+    return enough, {heading: f"{setting}, the mean score over all strategies is {steps} circles."}
 
 
-def _which_strategy(scores: xr.DataArray, setting: str) -> dict[str, str]:
+def _which_colours(scores: xr.DataArray, setting: str) -> dict[str, str]:
+    """The best strategy, if it beats `Random`, or without that the second best."""
     if scores.sizes["strategy"] < 2:
         return {}
     means, leads = _leads(scores, "strategy")
-    best, size = means.index[0], _circles(scores.n_circles.item())
-    text = f"{setting}, {best} scores {wording.interval(means.loc[best])}"
-    if not leads.is_shown.any():
-        return {
-            f"With {size}, draw what you remember best.": f"{text}, and no strategy is shown to be worse."
-        }
-    level = leads.index[~leads.is_shown]
-    text += (
-        f", not clearly above {wording.listed(level, 'or')}."
-        if len(level)
-        else ", above every other strategy."
+    best, rival = means.index[0], leads.index[0]
+    if "Random" in leads.index:
+        rival, leads = "Random", compare(scores, "strategy", baseline="Random")
+    lead = leads.loc[best if rival == "Random" else rival]
+    reason = (
+        f"{setting}, at {_circles(scores.n_circles.item())}, the highest score is {best}'s, "
+        f"{wording.interval(means.loc[best])}. Its lead over {rival} is {wording.interval(lead)}."
     )
-    worst = leads.index[leads.is_shown][-1]
-    text += f" Avoid {_in_words(worst)} ({worst}): the lead over it is {wording.interval(leads.loc[worst])}."
-    return {f"With {size}, draw {_in_words(best)}.": text}
+    if wording.verdict(lead) != wording.HIGHER:
+        return {f"Which colours: {_NO_DIFFERENCE}.": f"{reason} That is not significant."}
+    return {f"Which colours: {_in_words(best)}.": reason}
+
+
+def _which_ranker(scores: xr.DataArray, person: str) -> dict[str, str]:
+    """The best ranker, with those that it does not beat significantly."""
+    if scores.sizes["ranker"] < 2:
+        return {}
+    means, leads = _leads(scores, "ranker")
+    level = [means.index[0], *leads.index[~leads.is_shown]]
+    answer = wording.listed(level, "or") if leads.is_shown.any() else _NO_DIFFERENCE
+    reason = (
+        f"{person}, at {_circles(scores.n_circles.item())}, the mean scores are: {wording.listed(means)}."
+    )
+    return {f"{RANKER_ADVICE}: {answer}.": reason}
 
 
 def _in_words(strategy: str) -> str:

@@ -1,16 +1,18 @@
 """Ranking the collection for people's sketches, and comparing groups of people."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ...data.inputs.checks import InputError
 from ...data.storage.declarations import PLACE, SHARE, with_ceiling
 from ...data.storage.store import provenance
-from ...stats import compare
+from ...stats import compare, join
 from ..measures import NOT_RETRIEVED, RECALL_AT, chance_score, chosen_top_k, measure, standing
-from ..rankers import THETA, RankerLike
+from ..rankers import THETA, RankerLike, rankers_by_name
 from ..search import SIGMA, checked_ranking, retrieve
 from ..signatures import Signatures
 from ..sketching import Stream, generator
@@ -24,6 +26,7 @@ def replay(
     signatures: Signatures,
     *,
     ranker: RankerLike | None = None,
+    rankers: Iterable[RankerLike] | Mapping[str, RankerLike] | None = None,
     top_k: int | None = None,
     sigma: float = SIGMA,
     theta: float = THETA,
@@ -38,6 +41,8 @@ def replay(
         A CSV as in `open_log`, or a log that was opened on these signatures.
     ranker
         By default the one that the log records, or else ``idf``. Of several, the most frequent ranks all sketches.
+    rankers
+        Several in its place, as in `simulate`. The result then has the dimension ``ranker``.
     sigma, theta
         As in `score_images`.
     top_k
@@ -53,6 +58,16 @@ def replay(
     collection, whose sketches are left out with a warning.
     """
     log = log_on(signatures, sketches)
+    if rankers is not None:
+        if ranker is not None:
+            raise InputError("Give ranker or rankers, not both.")
+        runs = {
+            label: replay(log, signatures, ranker=each, top_k=top_k, sigma=sigma, theta=theta).drop_vars(
+                "ranker"
+            )
+            for label, each in rankers_by_name(rankers).items()
+        }
+        return join(runs, "ranker")
     top_k = chosen_top_k(top_k, len(signatures))
     chosen, sigma, theta = checked_ranking(log.ranker if ranker is None else ranker, sigma, theta)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.inputs.checks import InputError, positive, whole_number
+from ...data.moments import by_moment
 from ...data.results import result_table
 from ..rankers import THETA, RankerLike
 from ..search import DEFAULT_RANKER, SIGMA, checked_ranking, retrieve
@@ -74,7 +75,8 @@ def search_sequence(
 ) -> pd.DataFrame:
     """The keyframes at which a run of sketches best begins.
 
-    A keyframe scores its own score for the first sketch, plus the best that can follow it for the others.
+    A keyframe scores its own score for the first sketch, plus the best that can follow it for the others. Of a
+    stretch that fits, only the best keyframe is listed.
 
     Parameters
     ----------
@@ -97,4 +99,4 @@ def search_sequence(
     scores = [retrieve(signatures, to_points(sketch), *ranking) for sketch in sketches]
     if not scores:
         raise InputError("Give at least one sketch.")
-    return result_table(signatures, timeline.combined(scores), top_k)
+    return result_table(signatures, by_moment(signatures, timeline.combined(scores)), top_k)

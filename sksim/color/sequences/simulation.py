@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 import xarray as xr
 
+from ...data.collection import Collection
 from ...data.inputs.checks import InputError, positive, several, whole_number
 from ...data.jobs import run_jobs
 from ..measures import N_MEASURES, chosen_top_k, measure, standing
@@ -13,7 +14,16 @@ from ..rankers import THETA, RankerLike, as_ranker
 from ..search import retrieve
 from ..signatures import Signatures, checked_signatures
 from ..simulation import build_cube
-from ..sketching import ErrorModel, Person, Stream, choose_targets, gaussian, generator, named_error
+from ..sketching import (
+    ErrorModel,
+    Person,
+    Stream,
+    check_pixels,
+    choose_targets,
+    gaussian,
+    generator,
+    named_error,
+)
 from ..strategies import Strategy, named_strategy
 from .search import WINDOW, Timeline
 
@@ -34,6 +44,7 @@ def simulate_sequences(
     strategy: str | Strategy = "Random",
     ranker: RankerLike = "idf",
     error: str | ErrorModel = gaussian,
+    pixels: Collection | None = None,
     top_k: int | None = None,
     theta: float = THETA,
     seed: int = 0,
@@ -52,7 +63,7 @@ def simulate_sequences(
         As in `search_sequence`. The simulated person keeps to it.
     target_videos
         Targets come from the videos whose names fit this pattern, such as ``"clips/*"``.
-    sigmas, n_targets, n_variations, strategy, ranker, error, top_k, theta, seed
+    sigmas, n_targets, n_variations, strategy, ranker, error, pixels, top_k, theta, seed
         As in `simulate`, with N being the number of keyframes that compete.
 
     Returns
@@ -61,6 +72,8 @@ def simulate_sequences(
     many circles, all in one sketch of the target.
     """
     checked_signatures(signatures)
+    if pixels is not None:
+        check_pixels(signatures, pixels)
     seed = whole_number("seed", seed, least=0)
     lengths = sorted({whole_number("n_sketches", n) for n in several(n_sketches)})
     errors = list(dict.fromkeys(positive("sigma", sigma) for sigma in several(sigmas)))
@@ -68,7 +81,7 @@ def simulate_sequences(
         raise InputError("n_sketches and sigmas each need at least one value.")
     k, variations = whole_number("n_circles", n_circles), whole_number("n_variations", n_variations)
     (strategy_name, strategy), (error_name, error) = named_strategy(strategy), named_error(error)
-    person, chosen = Person(strategy, error), as_ranker(ranker)
+    person, chosen = Person(strategy, error, pixels), as_ranker(ranker)
     timeline, theta = Timeline(signatures, window), positive("theta", theta, infinite=True)
 
     longest = lengths[-1]
@@ -118,10 +131,13 @@ def simulate_sequences(
         "strategy": strategy_name,
         "ranker": chosen.name,
         "error": error_name,
+        "drawn_from": "tuples" if pixels is None else "pixels",
         "top_k": cutoff,
         "theta": theta,
         "seed": seed,
     }
     grid: dict[str, list] = {"layout": list(LAYOUTS), "sigma": errors, "n_sketches": lengths}
     measures = np.stack([records[target] for target in targets.tolist()], axis=-2)
-    return build_cube("sequences", measures, grid, signatures, signatures.target_coords(targets), parameters)
+    return build_cube(
+        "sequences", measures, grid, signatures, signatures.target_coords(targets, pixels), parameters
+    )

@@ -185,7 +185,7 @@ def cached_arrays(name: str, place: object, made_from: object, build: Callable[[
 def cached_by_content(
     name: str, step: tuple, compute: Callable[[list[np.ndarray]], np.ndarray], inputs: Sequence[np.ndarray]
 ) -> np.ndarray:
-    """A float32 row for each input, of which ``compute`` gets only those that this ``step`` has not met.
+    """A row of bytes for each input, of which ``compute`` gets only those that this ``step`` has not met.
 
     This is for a step that costs far more than making its inputs, such as a pretrained model. Its results
     outlast any change to sksim, a library or a file's path that leaves the inputs the same.
@@ -194,7 +194,7 @@ def cached_by_content(
     stored = kept.get(dict.fromkeys(keys, ""))
     new = {key: each for key, each in zip(keys, inputs, strict=True) if key not in stored}
     if new:
-        rows = np.asarray(compute(list(new.values())), np.float32)
+        rows = np.asarray(compute(list(new.values())), np.uint8)
         stored |= {key: row.tobytes() for key, row in zip(new, rows, strict=True)}
         kept.put((key, "", stored[key]) for key in new)
-    return np.array([np.frombuffer(stored[key], np.float32) for key in keys])
+    return np.array([np.frombuffer(stored[key], np.uint8) for key in keys])

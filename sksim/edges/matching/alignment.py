@@ -1,6 +1,6 @@
 """Matching a sketch where it was drawn: a fine map of edge orientations, compared whole or in movable parts."""
 
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -13,59 +13,64 @@ GRID = 16
 LENGTH = GRID * GRID * BINS
 PARTS = 4  # along each side
 REACH = 2  # the cells by which a part may move along each axis
-SHORTLIST = 100  # photos that are matched in parts
 LEADERS = 10  # photos that are put first
+# Photos that are matched in parts: to choose the leaders, and to add the score to that of other parts of a query.
+FOR_LEADERS, FOR_FUSION = 100, 400
 
-_WHOLE_WEIGHT = 0.4  # against the prior, in choosing the shortlist
-_ELSEWHERE = 0.65  # what a match of the shape elsewhere is worth, against a match in parts
+_LEAD = 1e-3  # of the last leader over the other photos
+_SAMPLE = 64  # photos from beyond a shortlist, by which the others' fine scores are estimated
 _CONTRAST_FLOOR = 0.2  # of the mean energy, which keeps the noise of flat regions from being raised
 _CLUTTER = 0.5  # the share taken off of a cell's mean over the orientations, and then of its surroundings
 _STIFFNESS = 0.05  # a part that moves d cells keeps exp(−this × d²) of its match
 _ENERGY_FLOOR = 0.3  # of a part's share of the photo's energy
 
 
-class Leaders(NamedTuple):
-    """The photos that are closest to a sketch, the closest first."""
-
-    positions: np.ndarray
-    closeness: np.ndarray
-
-
-def _gaussians(count: int, length: int, sigma: float) -> np.ndarray:
+def gaussians(count: int, length: int, sigma: float) -> np.ndarray:
     """(count, length) weights of evenly spaced means along an axis, with ``sigma`` in units of the spacing."""
     away = (np.arange(length) + 0.5) * count / length - (np.arange(count)[:, None] + 0.5)
     weights = np.exp(-0.5 * (away / sigma) ** 2, dtype=np.float32)
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-_CELLS = _gaussians(GRID, MAP, 0.4)
-_NEAR, _AROUND = _gaussians(GRID, GRID, 0.8), _gaussians(GRID, GRID, 2.0)
+_CELLS = gaussians(GRID, MAP, 0.4)
+_NEAR, _AROUND = gaussians(GRID, GRID, 0.8), gaussians(GRID, GRID, 2.0)
 
-_STRIPS = _gaussians(PARTS, GRID, 0.5)
+_STRIPS = gaussians(PARTS, GRID, 0.5)
 _STRIPS /= _STRIPS.sum(axis=0)
 _SHARES = np.einsum("iy,jx->ijyx", _STRIPS, _STRIPS).reshape(PARTS**2, GRID, GRID, 1)  # of each cell, by part
 _STEPS = np.arange(-REACH, REACH + 1, dtype=np.float32)
 _KEPT = np.exp(-_STIFFNESS * np.add.outer(_STEPS**2, _STEPS**2)).ravel()
 
 
-def closest(sketch: np.ndarray, photos: np.ndarray, *, shapes: np.ndarray, prior: np.ndarray) -> Leaders:
-    """The `LEADERS` photos with the highest sum of a prior and their `parts_match` with a sketch.
+def closest_first(scores: np.ndarray, closeness: np.ndarray) -> np.ndarray:
+    """(sketches, photos) ``scores``, with each sketch's `LEADERS` closest photos raised above all the others."""
+    raised = scores.copy()
+    for row, close in zip(raised, closeness, strict=True):
+        leaders = _highest(close, LEADERS)
+        row[leaders] = row.max() + _LEAD + (close[leaders] - close[leaders].min())
+    return raised
 
-    Parameters
-    ----------
-    sketch, photos
-        Their layouts.
-    shapes : (photos,)
-        The sketch's cosine with each photo at any size and place. A share of it stands in for a lower match in
-        parts, so that a sketch that was drawn elsewhere still finds its shape.
-    prior : (photos,)
-        All other evidence.
+
+def refined(
+    rough: np.ndarray,
+    promise: np.ndarray,
+    count: int,
+    match: Callable,
+    sketch: np.ndarray,
+    photos: np.ndarray,
+) -> np.ndarray:
+    """``match(sketch, photos)`` for the ``count`` most promising photos, and for the rest its estimate.
+
+    The estimate is the ``rough`` score on the same scale, by a straight line through these and a sample of the rest.
     """
-    shortlist = _highest(prior + _WHOLE_WEIGHT * whole_match(sketch, photos), SHORTLIST)
-    match = _ELSEWHERE * (shapes - shapes.mean())
-    match[shortlist] = np.maximum(match[shortlist], parts_match(sketch, photos[shortlist]))
-    positions = _highest(match + prior, LEADERS)
-    return Leaders(positions, match[positions] + prior[positions])
+    order = np.argsort(-promise, kind="stable")
+    rest = order[count:]
+    chosen = np.append(order[:count], rest[:: len(rest) // _SAMPLE + 1])
+    fine = match(sketch, photos[chosen])
+    line, *_ = np.linalg.lstsq(np.vander(rough[chosen], 2), fine)
+    scores = np.polyval(line, rough).astype(np.float32)
+    scores[chosen] = fine
+    return scores
 
 
 def describe_layout(votes: np.ndarray) -> np.ndarray:
@@ -90,7 +95,7 @@ def whole_match(sketch: np.ndarray, photos: np.ndarray) -> np.ndarray:
     cosines = np.empty(len(photos), np.float32)
     for number, photo in enumerate(photos):
         product, energy = np.float32(0), np.float32(1e-12)
-        for i in range(LENGTH):
+        for i in range(len(sketch)):
             value = np.float32(photo[i])
             product += sketch[i] * value
             energy += value * value

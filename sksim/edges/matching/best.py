@@ -8,9 +8,10 @@ import numpy as np
 
 from ...data.collection import Collection
 from ...data.storage.cache import Arrays, cached_arrays
-from ..vectors import Scorer
+from ..vectors import Scorers
 from . import alignment as layout
 from . import shape
+from .alignment import FOR_FUSION, FOR_LEADERS, closest_first
 from .diffusion import diffuse, neighbour_graph
 from .photo_features import describe_photos, similarity_views
 from .whitening import Projection, crowding, whitening
@@ -18,7 +19,8 @@ from .whitening import Projection, crowding, whitening
 _SHAPE_WEIGHT = 0.2  # of a shape's cosine, against a match in parts
 _AXES, _SHRINKAGE = 112, 20.0
 _HANDICAP = 0.3
-_LEAD = 1e-3  # of the last leader over the other photos
+_WHOLE_WEIGHT = 0.4  # against the prior, in choosing the shortlist
+_ELSEWHERE = 0.65  # the worth of a shape that was drawn in another place, against a match in parts
 _FEWEST_TO_DIFFUSE = 300  # in a smaller collection, a photo's nearest by looks seldom show the same thing
 
 
@@ -35,7 +37,7 @@ def best(
     diffusion: bool = True,
     align: bool = True,
     client: Any = None,
-) -> Scorer:
+) -> Scorers:
     """Match soft orientation histograms, then re-rank by diffusion and alignment. Each option is a step.
 
     Parameters
@@ -69,15 +71,17 @@ def best(
         place = (photos.place, strength, foreground)
         graph = neighbour_graph(lambda: similarity_views(matcher.features()), place, photos.fingerprint)
     matcher.features.cache_clear()
+    shape_scores = partial(matcher.scores, crop=crop, mirror=mirror, hubs=hubs)
 
     def score(sketches: Sequence[np.ndarray]) -> np.ndarray:
-        shapes = matcher.scores(sketches, crop=crop, mirror=mirror, hubs=hubs)
+        shapes = shape_scores(sketches)
         scores = shapes if graph is None else diffuse(graph, shapes)
-        return (
-            matcher.closest_first(scores, sketches, shapes, prior=_SHAPE_WEIGHT * shapes) if align else scores
-        )
+        return closest_first(scores, matcher.closeness(sketches, shapes, FOR_LEADERS)) if align else scores
 
-    return score
+    def smooth_score(sketches: Sequence[np.ndarray]) -> np.ndarray:
+        return matcher.closeness(sketches, shape_scores(sketches), FOR_FUSION)
+
+    return Scorers(score, smooth_score if align else None)
 
 
 class ShapeMatcher:
@@ -121,16 +125,21 @@ class ShapeMatcher:
         fits = fits.reshape(-1, len(drawn), fits.shape[1]).max(axis=0)
         return fits - _HANDICAP * self._crowding if hubs else fits
 
-    def closest_first(
-        self, scores: np.ndarray, sketches: Sequence[np.ndarray], shapes: np.ndarray, *, prior: np.ndarray
-    ) -> np.ndarray:
-        """``scores`` with each sketch's `layout.closest` photos raised above all the others."""
-        raised = scores.copy()
-        for i, sketch in enumerate(sketches):
+    def closeness(self, sketches: Sequence[np.ndarray], shapes: np.ndarray, shortlist: int) -> np.ndarray:
+        """(sketches, photos): the match in parts, helped by the ``shapes``' `scores`."""
+        prior = _SHAPE_WEIGHT * shapes
+        elsewhere = _ELSEWHERE * (shapes - shapes.mean(axis=1, keepdims=True))
+        return prior + np.maximum(self.in_parts(sketches, prior, shortlist), elsewhere)
+
+    def in_parts(self, sketches: Sequence[np.ndarray], prior: np.ndarray, shortlist: int) -> np.ndarray:
+        """(sketches, photos): the `layout.parts_match`, exact for a shortlist that the ``prior`` helps to choose."""
+        rows = []
+        for sketch, other in zip(sketches, prior, strict=True):
             drawn = layout.describe_layout(shape.sketch_votes(sketch, crop=False, strength=self._strength))
-            positions, closeness = layout.closest(drawn, self._layouts, shapes=shapes[i], prior=prior[i])
-            raised[i, positions] = scores[i].max() + _LEAD + (closeness - closeness.min())
-        return raised
+            whole = layout.whole_match(drawn, self._layouts)
+            promise = other + _WHOLE_WEIGHT * whole
+            rows.append(layout.refined(whole, promise, shortlist, layout.parts_match, drawn, self._layouts))
+        return np.array(rows)
 
 
 def _index(features: np.ndarray, windows: bool, whiten: bool) -> Arrays:

@@ -1,8 +1,9 @@
 """`best` with a pretrained model, which links the photos and, if it knows words, reads the sketch too."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,19 +11,23 @@ from PIL import Image, ImageDraw, ImageOps
 
 from ...data.collection import Collection
 from ...data.inputs.names import public_name
+from ...data.moments import standardised
 from ...data.storage.cache import digest
-from ..vectors import Scorer, checked_rows, unit
+from ..vectors import Scorers, checked_rows, unit
+from .alignment import FOR_FUSION, FOR_LEADERS, closest_first
 from .best import ShapeMatcher
 from .diffusion import diffuse, neighbour_graph, smooth
-from .pretrained import MODEL, Checkpoint, find_checkpoint, image_embeddings, photo_embeddings, reads_text
+from .patches import PatchMatcher
+from .pretrained import MODEL, Checkpoint, Outputs, find_checkpoint, image_outputs, photo_outputs, reads_text
 from .shape import ink_box, ink_of
-from .whitening import whitening
+from .whitening import crowding, whitening
 
 _AXES, _SHRINKAGE = 128, 10.0
 _SHAPE_WEIGHT = 0.5  # of a shape's cosine, against the model's
 _SMOOTHED = 0.35  # the share of the score; the rest is diffused
-_OWN_MEANING = 0.5  # diffusion evens out photos of one thing, so the leaders get this much of it again
-_AGAINST_ALIGNMENT = 2 / 3  # the weight of all that, beside a match in parts
+# The weights of a photo's closeness, against the match in parts. The last two are for a standard deviation.
+_MEANING, _PATCHES, _CROWDED, _CROWDED_PATCHES = 0.77, 1.73, 0.015, 0.032
+_OF_ITS_KIND = 0.3  # the weight of the diffused score, in choosing the leaders
 
 
 def deep(
@@ -33,7 +38,7 @@ def deep(
     embeddings: ArrayLike | None = None,
     align: bool = True,
     client: Any = None,
-) -> Scorer:
+) -> Scorers:
     """Add the model's similarity of sketch and photo to `best`'s, and diffuse over the photos' embeddings.
 
     Parameters
@@ -48,30 +53,47 @@ def deep(
     align, client
         As in `best`.
     """
-    reader = None
     if embeddings is None:
-        rows = photo_embeddings(photos, model=model, size=size, client=client)
-        checkpoint = find_checkpoint(model)
-        reader = _sketch_reader(rows, checkpoint, size) if reads_text(checkpoint) else None
+        outputs, checkpoint = (
+            photo_outputs(photos, model=model, size=size, client=client),
+            find_checkpoint(model),
+        )
+        rows, reader = outputs.pooled, _Reader(outputs, checkpoint, size) if reads_text(checkpoint) else None
     else:
-        rows = unit(checked_rows("embeddings", embeddings, photos.names))
+        rows, reader = unit(checked_rows("embeddings", embeddings, photos.names)), None
     graph = neighbour_graph(
         lambda: [whitening(rows, _AXES, _SHRINKAGE)(rows)], (photos.place, rows.shape[1]), digest(rows)
     )
     matcher = ShapeMatcher(photos, client=client)
     matcher.features.cache_clear()
 
-    def score(sketches: Sequence[np.ndarray]) -> np.ndarray:
+    def closeness(
+        sketches: Sequence[np.ndarray], shapes: np.ndarray, seen: _Seen, shortlist: int
+    ) -> np.ndarray:
+        """In units of the match in parts."""
+        if not reader:
+            return matcher.closeness(sketches, shapes, shortlist)
+        prior = _MEANING * seen.meaning - reader.handicap
+        if reader.patches:
+            prior += _PATCHES * reader.patches.scores(seen.signs, prior / _PATCHES, shortlist)
+        return prior + matcher.in_parts(sketches, prior / 2, shortlist)
+
+    def look(sketches: Sequence[np.ndarray]) -> tuple[np.ndarray, _Seen]:
         shapes = matcher.scores(sketches)
-        meaning = reader(sketches) if reader else np.zeros_like(shapes)
-        direct = meaning + _SHAPE_WEIGHT * shapes
+        return shapes, reader.read(sketches) if reader else _Seen(np.zeros_like(shapes), np.empty(0))
+
+    def score(sketches: Sequence[np.ndarray]) -> np.ndarray:
+        shapes, seen = look(sketches)
+        direct = seen.meaning + _SHAPE_WEIGHT * shapes
         scores = (1 - _SMOOTHED) * diffuse(graph, direct) + _SMOOTHED * smooth(graph, direct)
         if not align:
             return scores
-        prior = _AGAINST_ALIGNMENT * (scores + _OWN_MEANING * meaning)
-        return matcher.closest_first(scores, sketches, shapes, prior=prior)
+        return closest_first(scores, closeness(sketches, shapes, seen, FOR_LEADERS) + _OF_ITS_KIND * scores)
 
-    return score
+    def smooth_score(sketches: Sequence[np.ndarray]) -> np.ndarray:
+        return closeness(sketches, *look(sketches), FOR_FUSION)
+
+    return Scorers(score, smooth_score if align else None)
 
 
 def provenance(options: dict[str, Any]) -> dict[str, str]:
@@ -82,16 +104,35 @@ def provenance(options: dict[str, Any]) -> dict[str, str]:
     return {"model": public_name(name), "revision": revision, "precision": precision}
 
 
-def _sketch_reader(rows: np.ndarray, checkpoint: Checkpoint, size: int | None) -> Scorer:
-    """Scores by the cosine of embeddings, once each side has lost what all photos or all drawings share.
+class _Seen(NamedTuple):
+    """What the model makes of some sketches."""
+
+    meaning: np.ndarray  # (sketches, photos) cosines of the pooled outputs
+    signs: np.ndarray
+
+
+class _Reader:
+    """Compares sketches with photos, once each side has lost what all photos or all drawings share.
 
     The drawings' mean is that of generated ones, so that no sketch's scores depend on another sketch.
     """
-    photos = unit(rows - rows.mean(axis=0))
-    mean = image_embeddings(checkpoint, size, generated_pages()).mean(axis=0)
-    return lambda sketches: (
-        unit(image_embeddings(checkpoint, size, map(square_page, sketches)) - mean) @ photos.T
-    )
+
+    def __init__(self, photos: Outputs, checkpoint: Checkpoint, size: int | None) -> None:
+        self._outputs = partial(image_outputs, checkpoint, size)
+        drawings = self._outputs(generated_pages())
+        self._photos, self._mean = (
+            unit(photos.pooled - photos.pooled.mean(axis=0)),
+            drawings.pooled.mean(axis=0),
+        )
+        self.patches = PatchMatcher(photos.signs, drawings.signs) if photos.signs.size else None
+        # A photo that is like many others fits any sketch fairly well.
+        self.handicap = _CROWDED * standardised(crowding(self._photos))
+        if self.patches:
+            self.handicap += _CROWDED_PATCHES * standardised(self.patches.crowding)
+
+    def read(self, sketches: Sequence[np.ndarray]) -> _Seen:
+        pooled, signs = self._outputs(map(square_page, sketches))
+        return _Seen(unit(pooled - self._mean) @ self._photos.T, signs)
 
 
 SIDE = 224

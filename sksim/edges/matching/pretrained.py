@@ -17,6 +17,7 @@ from ...data.collection import Collection
 from ...data.inputs.checks import InputError, whole_number
 from ...data.storage.cache import Cache, cached_by_content, digest, stamp_of
 from ..vectors import unit
+from . import patches
 
 MODEL = "google/siglip-base-patch16-224"
 
@@ -37,6 +38,23 @@ class Checkpoint(NamedTuple):
     precision: str  # the type that it computes in
 
 
+class Outputs(NamedTuple):
+    """For each picture, the model's pooled output as a unit vector, and `patches.signs_of` its tokens, if any."""
+
+    pooled: np.ndarray
+    signs: np.ndarray
+
+    def as_rows(self) -> np.ndarray:
+        """Bytes: the length of the pooled output, that output, and the signs."""
+        numbers = np.insert(self.pooled, 0, self.pooled.shape[1], axis=1)
+        return np.hstack([numbers.view(np.uint8), self.signs])
+
+    @classmethod
+    def from_rows(cls, rows: np.ndarray) -> "Outputs":
+        end = 4 * (1 + int(rows[0, :4].view(np.float32)[0]))
+        return cls(np.ascontiguousarray(rows[:, 4:end]).view(np.float32), rows[:, end:])
+
+
 def photo_embeddings(
     photos: Collection, *, model: str | Path = MODEL, size: int | None = None, client: Any = None
 ) -> np.ndarray:
@@ -55,15 +73,21 @@ def photo_embeddings(
     -------
     (photos, length) unit vectors, in the order of ``photos.names``
     """
+    return photo_outputs(photos, model=model, size=size, client=client).pooled
+
+
+def photo_outputs(photos: Collection, *, model: str | Path, size: int | None, client: Any) -> Outputs:
+    """All that is kept of the model's pass over each photo."""
     size = None if size is None else whole_number("size", size, least=32)
     checkpoint = find_checkpoint(model)
     rows = photos.describe(
-        functools.partial(image_embeddings, checkpoint, size),
+        functools.partial(_rows, checkpoint, size),
         key=("embeddings", checkpoint, size),
         at_least=(size or _DECODED,) * 2,
+        dtype=np.uint8,
         client=client,
     )
-    return np.stack(rows)
+    return Outputs.from_rows(np.stack(rows))
 
 
 def text_embedding(text: str, *, model: str | Path = MODEL) -> np.ndarray:
@@ -85,16 +109,18 @@ def text_embedding(text: str, *, model: str | Path = MODEL) -> np.ndarray:
         return _unit_rows(network.get_text_features(**tokens.to(network.device)).pooler_output)[0]
 
 
-def image_embeddings(checkpoint: Checkpoint, size: int | None, images: Iterable[np.ndarray]) -> np.ndarray:
-    """(images, length) unit vectors for uint8 RGB pictures.
+def image_outputs(checkpoint: Checkpoint, size: int | None, images: Iterable[np.ndarray]) -> Outputs:
+    """The outputs for uint8 RGB pictures."""
+    return Outputs.from_rows(_rows(checkpoint, size, images))
 
-    They are cached by the model's revision and the pixels, so they outlast an upgrade of sksim.
-    """
+
+def _rows(checkpoint: Checkpoint, size: int | None, images: Iterable[np.ndarray]) -> np.ndarray:
+    """They are cached by the model's revision and the pixels, so they outlast an upgrade of sksim."""
     _check_weights(checkpoint, unused=_TEXT_SIDE)
     run, images = functools.partial(_run, checkpoint, size), iter(images)
     rows: list[np.ndarray] = []
     while batch := list(itertools.islice(images, _BATCH)):
-        rows.extend(cached_by_content("model outputs", (checkpoint, size), run, batch))
+        rows.extend(cached_by_content("model outputs", (checkpoint, size, patches.FORM), run, batch))
     return np.array(rows)
 
 
@@ -140,19 +166,32 @@ def _run(checkpoint: Checkpoint, size: int | None, images: list[np.ndarray]) -> 
         options = {"do_resize": False, "do_center_crop": False}
     inputs = _processor(checkpoint)(pictures, return_tensors="pt", **options)
     with _running(checkpoint) as network:
-        return _unit_rows(_pooled(network, inputs, resized=bool(size)))
+        output = _forward(network, inputs, resized=bool(size))
+        return Outputs(_unit_rows(_pooled(output)), _patch_signs(output, len(images))).as_rows()
 
 
-def _pooled(network: Any, inputs: Any, *, resized: bool) -> Any:
+def _forward(network: Any, inputs: Any, *, resized: bool) -> Any:
     forward = getattr(network, "get_image_features", network.forward)
-    options = {}
+    options = {
+        "output_hidden_states": hasattr(network, "get_image_features")
+    }  # the others never see a sketch
     if resized and "interpolate_pos_encoding" in inspect.signature(forward).parameters:
         options["interpolate_pos_encoding"] = True
-    output = forward(**inputs.to(device=network.device, dtype=network.dtype), **options)
+    return forward(**inputs.to(device=network.device, dtype=network.dtype), **options)
+
+
+def _pooled(output: Any) -> Any:
     if output.get("pooler_output") is not None:
         return output.pooler_output.flatten(1)
     last = output.last_hidden_state  # the class token comes first; a feature map has none
     return last[:, 0] if last.ndim == 3 else last.mean(dim=(2, 3))
+
+
+def _patch_signs(output: Any, n_images: int) -> np.ndarray:
+    layers = output.get("hidden_states")
+    if not layers or layers[-1].ndim != 3:
+        return np.empty((n_images, 0), np.uint8)
+    return patches.signs_of(layers[round(patches.DEPTH * (len(layers) - 1))].float().cpu().numpy())
 
 
 def _unit_rows(tensor: Any) -> np.ndarray:

@@ -14,10 +14,12 @@ _SAMPLE = 5000  # photos are enough to estimate a covariance
 
 
 def crowding(rows: np.ndarray) -> np.ndarray:
-    """Each unit row's mean cosine with the closest 2% of a seeded sample of them; for zeros, 1."""
-    references = _sample(rows, _REFERENCES)
+    """Each row's mean cosine with the closest 2% of a seeded sample of them; for zeros, 1."""
+    references = unit(_sample(rows, _REFERENCES))
     k = max(int(len(references) * _CLOSEST), 1)
-    means = [np.partition(batch @ references.T, -k, axis=1)[:, -k:].mean(axis=1) for batch in _batches(rows)]
+    means = [
+        np.partition(unit(batch) @ references.T, -k, axis=1)[:, -k:].mean(axis=1) for batch in _batches(rows)
+    ]
     return np.where(rows.any(axis=1), np.concatenate(means), 1)
 
 

@@ -21,11 +21,11 @@ from ...data.inputs.checks import InputError, positive
 from ...data.media.images import ImageLike
 from ...edges.methods import Index, build_index
 from ...edges.sketch import read_sketch
-from ...query.explanation import explain_match
+from ...query.explanation import explain_match, shares_fitted
 from ...query.search import Searcher
 from ..displays import grid_html
 from .base import static
-from .details import color_match, edge_match
+from .details import color_match, eoh_match, overlay_match, terms_table
 from .screen import ResultsScreen
 from .transport import PAGE, as_circles, from_page, to_page
 
@@ -78,6 +78,7 @@ class Canvas(ResultsScreen):
 
     _parts = traitlets.List(traitlets.Unicode(), ["circles", "lines", "text"]).tag(sync=True)
     _circles = traitlets.List[Any]().tag(sync=True)
+    _shares = traitlets.List[Any]().tag(sync=True)  # of the photos that each circle fits
     _page = traitlets.Unicode().tag(sync=True)
     _blank_size = traitlets.Tuple(PAGE).tag(sync=True)
     _text = traitlets.Unicode().tag(sync=True)
@@ -116,6 +117,9 @@ class Canvas(ResultsScreen):
     def _open(self, searcher: Searcher, photos: Any, top_k: int, **traits: Any) -> None:
         self._searcher, self._photos = searcher, photos
         self._ranker_menu = {name: as_ranker(name) for name in RANKERS}
+        self._loaded: dict[
+            str, np.ndarray
+        ] = {}  # until it is drawn on, a page is searched at its file's own size
         self._method_menu: dict[str, Any] = {name: name for name in _METHODS}
         super().__init__(searcher.pictures, top_k, **traits)
         self.on_msg(self._load_file)
@@ -131,12 +135,15 @@ class Canvas(ResultsScreen):
 
     @property
     def lines(self) -> np.ndarray | None:
-        """The page as uint8 (height, width, 3), or None if it is empty. What is assigned is cleaned first."""
-        return from_page(self._page)
+        """The drawing as uint8 (height, width, 3), or None if there is none. What is assigned is cleaned first."""
+        return self._loaded[self._page].copy() if self._page in self._loaded else from_page(self._page)
 
     @lines.setter
     def lines(self, lines: ImageLike | None) -> None:
-        self._refresh(_page="" if lines is None else to_page(read_sketch(lines)))
+        drawing = None if lines is None else read_sketch(lines)
+        page = "" if drawing is None else to_page(drawing)
+        self._loaded = {} if drawing is None else {page: drawing}
+        self._refresh(_page=page)
 
     @property
     def text(self) -> str:
@@ -197,11 +204,17 @@ class Canvas(ResultsScreen):
 
     @property
     def _index(self) -> Index:
-        return build_index(self._photos, self._method_menu[self._method])
+        if isinstance(chosen := self._method_menu[self._method], str):
+            self._show_progress(f"Indexing the photos for {chosen}.")
+            chosen = self._method_menu[self._method] = build_index(self._photos, chosen)
+        return chosen
 
     def _search(self) -> pd.DataFrame | None:
         self._unused = sorted(
             {"sigma", "theta"} - self.ranker.reads - ({"theta"} if self.ranker.is_formula else set())
+        )
+        self._shares = (
+            shares_fitted(self._searcher.signatures, to_points(self._circles)) if self._circles else []
         )
         has_pick = any(chosen is not None for chosen, _ in self._feedback)
         if not (self._circles or self._page or self._text or has_pick):
@@ -215,33 +228,52 @@ class Canvas(ResultsScreen):
             ranker=self.ranker,
             sigma=self.sigma,
             theta=self.theta,
-            method=self._index if self._page else None,
+            method=self._index if self._page else self._method_menu[self._method],
         )
         if self._text:
             self._words_note = ""
         return found
 
     def _explain(self, name: str) -> str:
-        photo, sections = self._pictures.preview(name, (WIDTH, HEIGHT)), []
+        image, photo = self._pictures.position(name), self._photo(name)
+        terms = getattr(self._found, "_terms", {})
+        sections = [grid_html([(photo, _caption(photo, self._pictures.path(name)))], width=240)]
+        if len(terms) > 1:
+            sections.append(terms_table(terms, image, {"circles": self._ranker, "lines": self._method}))
         if self._circles:
-            signatures, image = self._searcher.signatures, self._pictures.position(name)
-            points = to_points(self._circles)
+            signatures, points = self._searcher.signatures, to_points(self._circles)
             match = explain_match(
                 signatures, points, image, ranker=self.ranker, sigma=self.sigma, theta=self.theta
             )
-            sections.append(color_match(photo, signatures[image], points, match))
+            sections.append(color_match(signatures[image], points, match, is_alone=len(terms) == 1))
         if (lines := self.lines) is not None and photo is not None:
-            sections.append(edge_match(lines, photo, self._index.parameters))
-        return "".join(sections) or grid_html([(photo, "The picture")], width=320)
+            sketch, parameters = read_sketch(lines), self._index.parameters
+            if parameters["method"] == "eoh":
+                sections.append(eoh_match(sketch, photo, parameters, self._index.score([sketch])[0, image]))
+            else:
+                sections.append(overlay_match(sketch, photo, self._method))
+        return "".join(sections)
+
+    def _photo(self, name: str) -> np.ndarray | None:
+        photos = getattr(self._pictures, "photos", self._pictures)
+        return None if photos is None else photos.preview(name, (WIDTH, HEIGHT))
 
     def _load_file(self, _: object, message: dict[str, str], buffers: list[memoryview]) -> None:
+        if not buffers:
+            return
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "sketch" + Path(message["name"]).suffix[:10])
             path.write_bytes(buffers[0])
             try:
-                self._refresh(_page=to_page(read_sketch(path)))
+                self.lines = path
             except InputError as error:
                 self.send({"problem": str(error).replace(str(path), message["name"])})
+
+
+def _caption(photo: np.ndarray | None, path: str) -> str:
+    if photo is not None:
+        return "The picture"
+    return "The file has been moved or deleted." if path else "No photo was given."
 
 
 def words_note(n_photos: int) -> str:

@@ -12,9 +12,9 @@ from ...color.signatures import Signatures, checked_signatures
 from ...color.simulation import DIMS, scores_of_one_run
 from ...color.sketching import ERRORS, ErrorModel, Person, gaussian, named_error
 from ...color.space import HEIGHT, WIDTH
-from ...color.strategies import STRATEGIES, UNIONS, Strategy, named_strategy
+from ...color.strategies import OURS, STRATEGIES, UNIONS, Strategy, named_strategy
 from ...data.collection import Collection
-from ...data.inputs.checks import InputError, unknown
+from ...data.inputs.checks import InputError, existing_file, unknown
 from ...data.storage import store
 from ...stats import summarize
 from ..displays import Picture, grid_html
@@ -73,7 +73,7 @@ class CubeExplorer(Widget):
         strategies: Mapping[str, str | Strategy] | None = None,
         error: str | ErrorModel | None = None,
     ) -> None:
-        cube = store.load(cube) if isinstance(cube, str | Path) else cube
+        cube = store.load(existing_file(cube, "cube file")) if isinstance(cube, str | Path) else cube
         self._scores = scores_of_one_run(cube)
         if cube.attrs.get("kind") != "scores":
             raise InputError("This cube has lost the attributes that say how it was simulated.")
@@ -89,7 +89,7 @@ class CubeExplorer(Widget):
         )
         self._signatures, self._has_error = signatures, error_name == self._parameters["error"]
         self._from_pixels = self._parameters.get("drawn_from") == "pixels"
-        self._strategies = {**STRATEGIES, **(strategies or {})}
+        self._strategies = {name: name for name in [*STRATEGIES, *OURS]} | dict(strategies or {})
         super().__init__(_labels={dim: self._scores[dim].values.tolist() for dim in DIMS})
         self.cell = {dim: _nearest(self._labels[dim], value) for dim, value in _START.items()}
 
@@ -114,7 +114,8 @@ class CubeExplorer(Widget):
         scores, shown = scores.sortby(scores), min(_TARGETS, -(-scores.size // 2))
         ends = {"Hardest targets": scores[:shown], "Easiest targets": scores[::-1][:shown]}
         columns = [
-            f"<div><h4>{end}</h4>{''.join(map(self._target, some))}</div>" for end, some in ends.items()
+            f"<div><h4>{end}</h4>{_ties(some, scores)}{''.join(map(self._target, some))}</div>"
+            for end, some in ends.items()
         ]
         if self.cell["strategy"] in UNIONS and self.cell["n_circles"] == 1:
             note = "With one circle a union is its first part, so the charts leave it out."
@@ -151,6 +152,13 @@ class CubeExplorer(Widget):
                 for i, sketch in enumerate(sketches[:_SKETCHES], 1)
             ]
         return heading + grid_html(pictures, width=100)
+
+
+def _ties(shown: xr.DataArray, scores: xr.DataArray) -> str:
+    """A note, if targets that are not shown have the score of the last one that is."""
+    some, tied = (int((each == float(shown[-1])).sum()) for each in (shown, scores))
+    note = f"{tied} targets tie at {float(shown[-1]):.3f}. Only {some} of them can be shown here."
+    return f'<p class="sksim-aside">{note}</p>' if tied > some else ""
 
 
 def _nearest(labels: list, value: Any) -> Any:

@@ -25,7 +25,7 @@ def charts_html(summary: pd.DataFrame, cell: dict[str, Any], scores: np.ndarray,
     by_strategy = _sharing(rows, cell, "sigma", "n_circles", "ranker")
     by_error = _sharing(rows, cell, "strategy", "ranker")
     circles = "1 circle" if cell["n_circles"] == 1 else f"{cell['n_circles']} circles"
-    setting = f"σ = {label(cell['sigma'])}, {circles}, {cell['ranker']}"
+    setting = f"σ = {_rounded(cell['sigma'])}, {circles}, {cell['ranker']}"
     strategies = _panel(f"Score by strategy, with 95% intervals: {setting}", _dots(by_strategy, cell))
     errors = _panel(
         f"Score by error and circles: {cell['strategy']}, {cell['ranker']}", _heatmap(by_error, cell)
@@ -79,7 +79,7 @@ def _heatmap(rows: pd.DataFrame, cell: dict[str, Any]) -> str:
         )
         for row in rows.to_dict("records")
     }
-    lines = ["<th>Circles</th>" + "".join(f"<th>σ = {label(sigma)}</th>" for sigma in sigmas)]
+    lines = ["<th>Circles</th>" + "".join(f"<th>σ = {_rounded(sigma)}</th>" for sigma in sigmas)]
     for size in sizes:
         lines.append(
             f"<th>{size}</th>" + "".join(f"<td>{squares.get((size, sigma), '')}</td>" for sigma in sigmas)
@@ -98,3 +98,7 @@ def _histogram(scores: np.ndarray) -> str:
 def _axis(start: float, end: float) -> str:
     ticks = "".join(f"<span>{number(tick, 2)}</span>" for tick in (start, (start + end) / 2, end))
     return f'<div class="sksim-axis">{ticks}</div>'
+
+
+def _rounded(sigma: float) -> str:
+    return f"{sigma:.4g}"

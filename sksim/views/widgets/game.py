@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import traitlets
 
+from ...color.advice.guide import RANKER_ADVICE
 from ...color.measures import NOT_RETRIEVED, standing
 from ...color.rankers import RANKERS, THETA, RankerLike, as_ranker
 from ...color.search import DEFAULT_RANKER, SIGMA, retrieve, search_color
@@ -15,7 +16,7 @@ from ...color.space import HEIGHT, WIDTH, to_points
 from ...data.collection import Collection
 from ...data.inputs.checks import InputError, positive, whole_number
 from ...query.explanation import explain_match
-from ..displays import thumbnail
+from ..displays import grid_html, thumbnail
 from .base import Widget, static
 from .details import color_match
 from .rounds import GROUPS, RoundLog
@@ -78,7 +79,10 @@ class FindItGame(Widget):
     ) -> None:
         self._signatures = checked_signatures(signatures)
         signatures.link(photos)
-        self._log, self._advice = RoundLog(csv, photos.folders), list((guide or {}).items())
+        self._log, self._advice = (
+            RoundLog(csv, photos.folders),
+            [each for each in (guide or {}).items() if not each[0].startswith(RANKER_ADVICE)],
+        )
         self._seconds = positive("seconds", seconds)
         self._seed = seed if seed is None else whole_number("seed", seed, least=0)
         self._options: dict[str, Any] = {"ranker": as_ranker(ranker), "sigma": sigma, "theta": theta}
@@ -176,7 +180,8 @@ class FindItGame(Widget):
             self._enter("reveal", verdict="The ranker failed.", note=note, problem=repr(error))
             return
         photo = self._signatures.preview(self._target, (WIDTH, HEIGHT))
-        detail = color_match(photo, self._signatures[self._target], points, match)
+        detail = grid_html([(photo, "The picture")], width=240)
+        detail += color_match(self._signatures[self._target], points, match, is_alone=True)
         self._enter("reveal", verdict=verdict, note=note, detail=detail)
 
 

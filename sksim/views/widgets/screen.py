@@ -10,9 +10,11 @@ from ...data.inputs.checks import InputError, whole_number
 from ...data.pictures import Pictures
 from ...query.feedback import Feedback, read_feedback
 from ...stats.wording import number
-from ..displays import thumbnail
+from ..displays import grid_html, thumbnail
 from .base import Widget
+from .clips import CLIP_SECONDS, clip_uri
 
+_AROUND = 3  # keyframes on each side of a result
 _THUMBNAILS_KEPT = 4096  # so that the results can follow a drag
 
 
@@ -29,7 +31,9 @@ class ResultsScreen(Widget):
     def __init__(self, pictures: Pictures, top_k: int, **traits: Any) -> None:
         self._pictures, self._top_k, self._problem = pictures, whole_number("top_k", top_k), ""
         self._thumbnail = lru_cache(_THUMBNAILS_KEPT)(lambda name: thumbnail(pictures.preview(name)))
+        self._found: pd.DataFrame | None = None  # by the last search
         super().__init__(**traits)
+        self.on_msg(self._play)
 
     def _search(self) -> pd.DataFrame | None:
         """The results for the present query, or None if it is empty."""
@@ -74,10 +78,13 @@ class ResultsScreen(Widget):
             for name, value in changes.items():
                 setattr(self, name, value)
             try:
-                found = self._search()
+                self._found = self._search()
             except (Exception, KeyboardInterrupt) as error:  # raised here, nobody would see it
-                found, self._problem = None, str(error) if isinstance(error, InputError) else repr(error)
-            self.results = pd.DataFrame({"name": [], "score": []}) if found is None else found
+                self._found, self._problem = (
+                    None,
+                    str(error) if isinstance(error, InputError) else repr(error),
+                )
+            self.results = pd.DataFrame({"name": [], "score": []}) if self._found is None else self._found
 
     @traitlets.validate("results")
     def _checked_results(self, proposal: Any) -> pd.DataFrame:
@@ -102,7 +109,8 @@ class ResultsScreen(Widget):
             folder, _, file = path.rpartition("/")
             caption = {"folder": folder, "file": file, "time": time}
             found.append({"name": name, "score": number(score), "picture": self._thumbnail(name), **caption})
-        self._answer, self._problem = {"found": found, "problem": self._problem}, ""
+        is_all = len({name for _, names in self._feedback for name in names}) == len(self._pictures)
+        self._answer, self._problem = {"found": found, "problem": self._problem, "has_shown_all": is_all}, ""
         if self.selected in set(shown["name"]):
             self._show_detail()
         else:
@@ -112,4 +120,31 @@ class ResultsScreen(Widget):
     def _show_detail(self, _: object = None) -> None:
         with self._lock:
             name = self.selected
-            self._detail = {} if name is None else {"name": name, "html": self._explain(name)}
+            self._detail = {} if name is None else self._details_of(name)
+
+    def _details_of(self, name: str) -> dict[str, Any]:
+        path = self._pictures.path(name)
+        is_video = bool(path) and self._pictures.caption(name).file != name
+        html = self._explain(name) + self._keyframes_around(self._pictures.position(name))
+        return {"name": name, "path": path, "plays": CLIP_SECONDS if is_video else 0, "html": html}
+
+    def _keyframes_around(self, picture: int) -> str:
+        keyframes, videos = self._pictures.keyframes
+        if picture not in keyframes:
+            return ""
+        video = keyframes[videos == videos[keyframes == picture]].tolist()
+        place = video.index(picture)
+        names = [self._pictures.names[i] for i in video[max(place - _AROUND, 0) : place + _AROUND + 1]]
+        captions = [self._pictures.caption(name).time or name.rpartition("/")[2] for name in names]
+        strip = grid_html(
+            zip(map(self._pictures.preview, names), captions, strict=True), marked=[min(place, _AROUND)]
+        )
+        return f'<div class="sksim-wide" role="group" aria-label="The keyframes around it">{strip}</div>'
+
+    def _play(self, _: object, message: dict[str, str], buffers: object) -> None:
+        if name := message.get("play"):
+            try:
+                start = self._pictures.times[self._pictures.position(name)]
+                self.send({"played": name, "clip": clip_uri(self._pictures.path(name), start)})
+            except (InputError, OSError, ImportError) as error:
+                self.send({"played": name, "failure": f"It cannot be played: {error}"})

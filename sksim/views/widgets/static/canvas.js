@@ -1,6 +1,7 @@
 // The canvas. `_parts` says which of circles, lines and text it offers.
 
 const EMPTY = { _circles: [], _page: "", _text: "", _feedback: [] };
+const GLANCED = 4;
 const NO_LIMIT = 155; // the last stop of θ's slider
 const FORMS = {
   circles: { label: "Colour canvas", hint: "Pick a colour, then click where the photo has it.", start: "Place a circle" },
@@ -43,12 +44,33 @@ function rankingControls(model, has) {
 function wordsControls(model, query) {
   const search = () => query.change({ _text: field.value.trim() });
   const keydown = (event) => event.key === "Enter" && !event.isComposing && search();
-  const field = h("input", { type: "text", "aria-label": "Words", placeholder: "Words, such as: a red boat", keydown });
+  const input = () => field.value.trim() || search();
+  const field = h("input", { type: "text", "aria-label": "Words", placeholder: "Words, such as: a red boat", keydown, input });
   const note = h("p", { class: "sksim-aside" });
   let shown = null;
   query.watch(() => shown === query.get("_text") || (field.value = shown = query.get("_text")));
   watch(model, ["_words_note"], () => (note.textContent = model.get("_words_note")));
   return { field, controls: [row(field, button("Search words", search)), note] };
+}
+
+// Under each circle, the share of the photos that it fits.
+function showShares(layer, shares) {
+  const isCurrent = shares.length === layer.children.length;
+  [...layer.children].forEach((disc, i) => {
+    const percent = shares[i] > 0 && shares[i] < 0.01 ? "<1%" : `${Math.round(100 * shares[i])}%`;
+    disc.dataset.share = isCurrent ? `fits ${percent}` : "";
+    disc.title = isCurrent ? `It fits ${percent} of the photos. The fewer, the more it tells.` : "";
+    disc.classList.toggle("sksim-low", parseFloat(disc.style.top) > 80);
+  });
+}
+
+// The first results, for a window so narrow that the others lie out of sight below the controls.
+function glance(model) {
+  const strip = h("div", { class: "sksim-glance sksim-answer", "aria-hidden": true });
+  watch(model, ["_answer"], () => {
+    strip.replaceChildren(...model.get("_answer").found.slice(0, GLANCED).map(({ picture }) => h("img", { src: picture, alt: "" })));
+  });
+  return strip;
 }
 
 function render({ model, el }) {
@@ -73,9 +95,14 @@ function render({ model, el }) {
     if (circles && tool !== "Circles") circles.deselect();
   }
 
-  if (has("lines")) sheet.append(...lineLayer(model, query, sheet, () => (tool === "Eraser" ? tool : "Pen")));
+  if (has("lines")) {
+    const tap = (event) => circles && tool === "Pen" && circles.selectAt(event);
+    sheet.append(...lineLayer(model, query, sheet, () => (tool === "Eraser" ? tool : "Pen"), tap));
+  }
   if (circles) sheet.append(circles.layer);
   sheet.append(hint);
+  if (circles) watch(model, ["_shares", "_answered"], () => showShares(circles.layer, model.get("_shares")));
+  if (circles) query.watch(() => showShares(circles.layer, model.get("_shares")));
   take(toolNames[0]);
 
   const clearButton = button("Clear", () => {
@@ -96,6 +123,7 @@ function render({ model, el }) {
     row(...tools, query.undoButton, clearButton, ...(loader ? loader.controls : [])),
     ...(loader ? [loader.problem] : []),
     h("div", { class: "sksim-pad" }, sheet),
+    glance(model),
     ...(circles ? circles.controls : []),
     ...(words ? words.controls : []),
     ...rankingControls(model, has),

@@ -65,7 +65,7 @@ function circleLayer(query, onUse = () => {}) {
   layer.addEventListener("pointermove", (event) => {
     if (drag?.id !== event.pointerId || !circles()[drag.i]) return;
     const [x, y] = fractions(layer, event);
-    if (drag.isClick && Math.hypot(x - drag.x, y - drag.y) < 0.01) return;
+    if (drag.isClick && Math.hypot(x - drag.x, y - drag.y) < CLICK) return;
     drag.isClick = false;
     move(drag.i, drag.from[0] + x - drag.x, drag.from[1] + y - drag.y, drag);
   });
@@ -110,5 +110,17 @@ function circleLayer(query, onUse = () => {}) {
     h("div", { class: "sksim-palette", role: "group", "aria-label": "Palette" }, ...swatches),
     row(h("label", {}, "Colour", picker), addButton, deleteButton, help),
   ];
-  return { layer, controls, deselect: () => select(null) };
+  function selectAt({ clientX, clientY }) {
+    const hit = [...layer.children].findLastIndex((disc) => {
+      const box = disc.getBoundingClientRect();
+      return Math.hypot(clientX - box.left - box.width / 2, clientY - box.top - box.height / 2) <= box.width / 2;
+    });
+    if (hit < 0) return false;
+    onUse();
+    select(hit);
+    layer.children[hit].focus({ preventScroll: true });
+    return true;
+  }
+
+  return { layer, controls, selectAt, deselect: () => select(null) };
 }

@@ -10,15 +10,20 @@ function h(tag, attributes = {}, ...children) {
   return element;
 }
 
+const CLICK = 0.01; // of a pad: a pointer that moves less has clicked
+
 const row = (...children) => h("div", { class: "sksim-row" }, ...children);
 const clamp = (value) => Math.min(1, Math.max(0, value));
 const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 function button(text, act, attributes = {}) {
-  const click = () => made.getAttribute("aria-disabled") === "true" || act();
+  const click = (event) => made.getAttribute("aria-disabled") === "true" || act(event);
   const made = h("button", { type: "button", click, ...attributes }, text);
   return made;
 }
+
+// For an action that changes what lies under the pointer: a double click is one click.
+const once = (act) => (event) => event.detail > 1 || act();
 
 // A `disabled` button would lose the focus, and the next key would go to the notebook.
 function enable(control, enabled) {
@@ -43,8 +48,9 @@ function watch(model, names, show) {
 function menu(label, change) {
   const select = h("select", { "aria-label": label, change: () => change(select.selectedIndex) });
   const show = (options, chosen) => {
-    if (!same([...select.options].map((option) => option.textContent), options.map(String))) {
-      select.replaceChildren(...options.map((option) => h("option", {}, String(option))));
+    const texts = options.map((option) => String(typeof option === "number" ? Number(option.toPrecision(4)) : option));
+    if (!same([...select.options].map((option) => option.textContent), texts)) {
+      select.replaceChildren(...texts.map((text) => h("option", {}, text)));
     }
     select.selectedIndex = options.indexOf(chosen);
   };

@@ -1,6 +1,7 @@
 // Talking to the kernel, and showing when it is behind or has gone.
 
 const GONE = ["restarting", "autorestarting", "dead"];
+const WAITING = "Waiting for the kernel. What is faded is out of date.";
 
 // ipywidgets keeps one change in flight and merges all later ones, so the kernel only ever sees the newest.
 function ask(model, values = {}) {
@@ -16,12 +17,16 @@ const isWaiting = (model) => model.get("_asked") !== model.get("_answered");
 function mount({ model, el }, label, children, loss = () => "") {
   // JupyterLab would take plain keys for its own commands, and D D would delete the cell.
   const keydown = (event) => event.ctrlKey || event.metaKey || event.altKey || event.stopPropagation();
-  const notice = h("span", {}, "Waiting for the kernel. What is faded is out of date.");
+  const notice = h("span", {}, WAITING);
   const body = h("div", { class: "sksim-body" }, ...children);
   const attributes = { class: "sksim-widget", role: "group", "aria-label": label, keydown };
   const widget = h("div", attributes, h("div", { class: "sksim-notice" }, notice), body);
   el.append(widget);
-  watch(model, ["_asked", "_answered"], () => widget.setAttribute("aria-busy", isWaiting(model) && !body.inert));
+  watch(model, ["_asked", "_answered"], () => {
+    widget.setAttribute("aria-busy", isWaiting(model) && !body.inert);
+    if (!body.inert && !isWaiting(model)) setText(notice, WAITING);
+  });
+  model.on("msg:custom", ({ progress }) => progress && isWaiting(model) && setText(notice, progress));
 
   function retire() {
     if (body.inert) return;

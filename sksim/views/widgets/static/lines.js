@@ -6,7 +6,8 @@ const FAINTEST_INK = 224; // of 255
 const LARGEST_FILE = 8e6; // Jupyter's server drops the connection on a message of 10 MB
 
 // `nib()` gives "Pen" or "Eraser". The sheet, which holds the layers, takes a loaded sketch's proportions.
-function lineLayer(model, query, sheet, nib) {
+// `tap(event)` tells whether a click was meant for something on the page, and so draws nothing.
+function lineLayer(model, query, sheet, nib, tap) {
   const label = "Lines. Arrow keys move the pen, and Space lowers or lifts it.";
   const canvas = h("canvas", { tabindex: 0, role: "application", "aria-label": label });
   const ink = canvas.getContext("2d", { willReadFrequently: true });
@@ -33,7 +34,7 @@ function lineLayer(model, query, sheet, nib) {
   }
 
   function begin(at, id, using) {
-    stroke = { id, at };
+    stroke = { id, at, from: at, reach: 0 };
     sheet.classList.add("sksim-drawing");
     Object.assign(ink, NIBS[using], { lineCap: "round", lineJoin: "round" });
     extend([at[0] + 1e-4, at[1]]);
@@ -44,11 +45,17 @@ function lineLayer(model, query, sheet, nib) {
     for (const [x, y] of [stroke.at, to]) ink.lineTo(x * canvas.width, y * canvas.height);
     ink.stroke();
     stroke.at = to;
+    stroke.reach = Math.max(stroke.reach, Math.hypot(to[0] - stroke.from[0], to[1] - stroke.from[1]));
   }
 
-  function end() {
+  function end(event) {
+    const isClick = event && stroke.reach < CLICK;
     stroke = null;
     sheet.classList.remove("sksim-drawing");
+    if (isClick && tap(event)) {
+      page = null;
+      return paint();
+    }
     const hasInk = ink.getImageData(0, 0, canvas.width, canvas.height).data.some((level) => level < FAINTEST_INK);
     if (hasInk) page = canvas.toDataURL("image/png");
     query.change({ _page: hasInk ? page : "" });
@@ -64,7 +71,7 @@ function lineLayer(model, query, sheet, nib) {
     for (const each of [...(event.getCoalescedEvents?.() ?? []), event]) extend(fractions(canvas, each));
   });
   for (const name of ["pointerup", "pointercancel"]) {
-    canvas.addEventListener(name, (event) => stroke?.id === event.pointerId && end());
+    canvas.addEventListener(name, (event) => stroke?.id === event.pointerId && end(event));
   }
   canvas.addEventListener("blur", () => stroke?.id === "keys" && end());
   canvas.addEventListener("keydown", (event) => {
@@ -100,7 +107,7 @@ function sketchLoader(model, query) {
     }
     file.value = "";
   });
-  model.on("msg:custom", (message) => (problem.textContent = message.problem));
+  model.on("msg:custom", (message) => message.problem && (problem.textContent = message.problem));
   query.watch(() => (problem.textContent = ""));
   return { controls: [button("Load a sketch…", () => file.click()), file], problem };
 }

@@ -1,5 +1,34 @@
 // The screen of results, with its feedback, and the explanation of the selected one.
 
+// The path of the selected result's file and, for a video, its player.
+function fileControls(model) {
+  const path = h("input", { type: "text", readonly: "", "aria-label": "Path" });
+  const copy = button("Copy the path", () => {
+    path.select();
+    navigator.clipboard?.writeText(path.value).catch(() => {}); // if the browser forbids that, it is selected
+  });
+  const play = button("", once(() => {
+    model.send({ play: model.get("_detail").name });
+    ask(model);
+  }));
+  const [bar, player] = [row(path, copy, play), h("div")];
+  bar.classList.add("sksim-file");
+  let shown = null;
+  watch(model, ["_detail"], () => {
+    const detail = model.get("_detail");
+    [path.value, bar.hidden, play.hidden] = [detail.path ?? "", !detail.path, !detail.plays];
+    play.textContent = `Play ${detail.plays} s from here`;
+    if (shown !== detail.name) player.replaceChildren();
+    shown = detail.name;
+  });
+  model.on("msg:custom", ({ played, clip, failure }) => {
+    if (!played || played !== shown) return;
+    const video = () => Object.assign(h("video", { src: clip, controls: "", autoplay: "" }), { muted: true });
+    player.replaceChildren(clip ? video() : h("p", { class: "sksim-problem", role: "alert" }, failure));
+  });
+  return [bar, player];
+}
+
 function resultsView(model, query, { isEmpty, hint }) {
   const found = () => model.get("_answer").found;
 
@@ -18,8 +47,8 @@ function resultsView(model, query, { isEmpty, hint }) {
     for (const name of ["name", "time", "folder", "score"]) parts[name] = h("span", { class: `sksim-${name}` });
     const caption = (...spans) => h("span", { class: "sksim-caption" }, ...spans);
     parts.result = button("", explain, { class: "sksim-result" });
-    parts.result.append(parts.image, caption(parts.name), caption(parts.rank, parts.folder, parts.time, parts.score));
-    parts.closer = button("Closer to this one", () => passOver(found()[i].name), { class: "sksim-closer" });
+    parts.result.append(parts.image, caption(parts.rank, parts.name), parts.folder, caption(parts.time, parts.score));
+    parts.closer = button("Closer to this one", once(() => passOver(found()[i].name)), { class: "sksim-closer" });
     return { ...parts, element: h("div", { class: "sksim-tile" }, parts.result, parts.closer) };
   }
 
@@ -39,14 +68,15 @@ function resultsView(model, query, { isEmpty, hint }) {
   });
 
   const status = h("p", { role: "status" });
-  const nextButton = button("Next page", () => passOver(null));
+  const nextButton = button("Next page", once(() => passOver(null)));
   const forgetButton = button("", () => query.change({ _feedback: [] }), { title: "Forget the picks and the pages" });
 
   function statusText() {
     if (found().length) return "Click a photo to see why it was found.";
     if (isEmpty()) return hint;
     if (isWaiting(model)) return "";
-    return query.get("_feedback").length ? "No other photo fits." : "No photo has these colours near these places. Move a circle, or widen θ.";
+    if (model.get("_answer").has_shown_all) return "Every photo has been shown.";
+    return query.get("_feedback").length ? "All that fit have been shown." : "No photo has these colours near these places. Move a circle, or widen θ.";
   }
 
   function showStatus() {
@@ -69,7 +99,7 @@ function resultsView(model, query, { isEmpty, hint }) {
     ask(model, { selected: null });
   });
   const attributes = { class: "sksim-detail sksim-answer", role: "region", "aria-label": "Why it was found" };
-  const detail = h("div", attributes, row(title, close), body);
+  const detail = h("div", attributes, row(title, close), ...fileControls(model), body);
   watch(model, ["_detail"], () => {
     title.textContent = model.get("_detail").name ?? "";
     setHtml(body, model.get("_detail").html ?? "");
