@@ -30,6 +30,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.15
   - threadpoolctl>=3.5
+  - tornado>=6.5
   - tqdm>=4.66
   - vl-convert-python>=1.9,<2.0.0a0
   - xarray>=2025.11

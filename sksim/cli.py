@@ -114,6 +114,32 @@ def search(
 
 
 @main.command()
+@click.argument("photos", nargs=-1, required=True, metavar="PHOTOS...")
+@click.option(
+    "--log", required=True, type=Path, metavar="FILE.csv", help="The log to start, or to go on with."
+)
+@click.option("--rounds", default=10, show_default=True, help="For each player, after a practice round.")
+@click.option("--intro", type=Path, metavar="FILE", help="Text for the first page: instructions and consent.")
+@click.option(
+    "--guide", type=Path, metavar="FILE", help="Your own advice for the informed, a piece on each line."
+)
+@click.option("--seconds", default=5.0, show_default=True, help="How long a photo is shown.")
+@click.option("--seed", type=int, help="Draws the targets.")
+@click.option("--every", default=1.0, show_default=True, help="Seconds between a video's keyframes.")
+@click.option("--keyframe-folders", is_flag=True, help="Take each folder of images as one video's keyframes.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other devices in.")
+@click.option(
+    "--port", default=8642, type=click.IntRange(0, 65535), show_default=True, help="0 takes a free one."
+)
+def game(photos: tuple[str, ...], every: float, keyframe_folders: bool, **options: Any) -> None:
+    """Serve the find-it game to browsers, as a study of informed and uninformed players."""
+    from .views.widgets.server import serve_study
+
+    collection = sksim.open_collection(photos, every=every, keyframe_folders=keyframe_folders)
+    serve_study(collection, say=click.echo, **options)
+
+
+@main.command()
 @click.argument("log", metavar="SKETCHES.csv")
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True)
 @click.option(

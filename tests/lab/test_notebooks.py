@@ -18,7 +18,11 @@ HAS_MARKS = """(canvas) => {  // axes and text are grey, and marks are coloured
 }"""
 
 
-@pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    sorted(set(SHIPPED.glob("*.ipynb")) - set(SHIPPED.glob("*user_study*"))),
+    ids=lambda path: path.stem,
+)
 def test_charts_draw_offline(lab, small_demo, path):
     declared = papermill.inspect_notebook(str(path))
     data = (

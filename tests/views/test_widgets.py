@@ -193,8 +193,9 @@ def step(game, kind, **more):
 def play(game, circles, seconds=2.5):
     step(game, "start")
     step(game, "hide", time=10)
+    turn = game._round["turn"]
     for _ in range(2):  # a double click
-        step(game, "finish", time=10 + seconds, circles=circles)
+        step(game, "finish", turn=turn, time=10 + seconds, circles=circles)
 
 
 def test_players_fill_both_groups_evenly_and_keep_theirs(colors, photos, tmp_path):
@@ -234,7 +235,39 @@ def test_a_log_of_the_first_release_gains_columns_and_loses_nothing(
     pd.testing.assert_frame_equal(after[before.columns][:2], before)
     assert after[["player", "ranker"]].values.tolist() == [["", ""], ["", ""], ["p", "idf"], ["q", ""]]
     assert sksim.replay(path, colors).sizes["sketch"] == 4
-    assert (path.stat().st_mode & 0o777, list(tmp_path.iterdir())) == (0o600, [path])
+    assert (path.stat().st_mode & 0o777, sorted(tmp_path.glob("[!.]*"))) == (
+        0o600,
+        [path, path.with_suffix(".events.csv")],
+    )
+
+
+def test_twenty_games_that_open_at_once_fill_both_groups(colors, photos, tmp_path):
+    games = [
+        FindItGame(colors, photos, csv=tmp_path / "rounds.csv", guide={"Secret.": ""}) for _ in range(20)
+    ]
+    assert [game.group for game in games].count("informed") == 10
+
+
+def test_whoever_saw_the_guide_stays_informed_and_a_restart_goes_on_with_the_round(colors, photos, tmp_path):
+    options = {"csv": tmp_path / "rounds.csv", "guide": {"Secret.": ""}, "group": "informed", "rounds": 3}
+    game = FindItGame(colors, photos, **options, player="Ann")  # who plays no round
+    step(game, "start", name="Bob")
+    assert (game.player, game.group) == ("Bob", "uninformed")
+    step(game, "skip")
+    step(game, "hide", time=0)
+
+    again = FindItGame(colors, photos, **options, seconds=0.001)
+    assert (again._round["name"], "Secret" in str(again.get_state())) == ("Bob", False)
+    step(again, "start", name="Bob")
+    assert (again.group, again._round["round"], again._round["phase"]) == (
+        "uninformed",
+        "round 1 of 3",
+        "draw",
+    )
+    again.next_player("ann")
+    assert again.group == "informed"
+    with pytest.raises(InputError, match="3 rounds, not 4"):
+        FindItGame(colors, photos, **options | {"rounds": 4})
 
 
 def test_a_round_is_saved_once_though_its_ranker_fails(colors, photos, tmp_path):
@@ -251,9 +284,10 @@ def test_games_append_to_one_file(colors, photos, tmp_path):
     path = tmp_path / "new/rounds.csv"
     for group in ("informed", "uninformed"):
         game = FindItGame(colors, photos, csv=path, guide={"Secret.": ""}, group=group, seed=1)
-        assert ("Secret" in str(game.get_state())) == (group == "informed")
+        assert "Secret" not in str(game.get_state())  # nobody has joined
         for _ in PHOTOS:
             play(game, RED * 2)
+        assert ("Secret" in str(game.get_state())) == (group == "informed")
         path.write_text(path.read_text().rstrip("\n"))
     rows = pd.read_csv(path)
     assert (len(rows), rows.sketch.nunique(), set(rows.seconds)) == (24, 12, {2.5})

@@ -4,3 +4,8 @@ from .fitting import closest_sigma as closest_sigma
 from .fitting import fit_strategy as fit_strategy
 from .prediction import example_log as example_log
 from .prediction import redraw as redraw
+from .user_study import as_record as as_record
+from .user_study import guide_effect as guide_effect
+from .user_study import simulated_scores as simulated_scores
+from .user_study import study_power as study_power
+from .user_study import study_rounds as study_rounds

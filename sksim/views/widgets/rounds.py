@@ -1,106 +1,134 @@
-"""The find-it game's log: a CSV with a row for each circle, which only ever grows."""
+"""The find-it game's log: a CSV with a row for each circle, and one of events beside it. Both only ever grow."""
 
 import csv
 import io
 import os
-import secrets
 import shutil
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
+from filelock import FileLock
 
 from ...color.space import Circle
-from ...data.inputs.checks import InputError, one_of
+from ...data import game_events as events
+from ...data.game_events import Event, events_path, read_events
+from ...data.inputs.checks import InputError
 from ...data.inputs.csv_files import read_csv, read_text
 from ...data.media.files import refuse_inside
+from ...data.storage.cache import stamp_of
 from ...data.storage.store import replacing
 from ...data.tables import to_csv
 
-GROUPS = ("informed", "uninformed")
 _FIRST_COLUMNS = ["sketch", "target", "x", "y", "color", "seconds", "group"]  # all that 0.1.0 wrote
 COLUMNS = [*_FIRST_COLUMNS, "player", "ranker"]
 
 
-class Player(NamedTuple):
+@dataclass
+class Player:
     name: str
     group: str
-    targets: set[str]  # of the rounds in the log
+    browser: str = ""
+    targets: dict[str, str] = field(default_factory=dict)  # of each sketch that they began
+    showing: Event | None = None  # of the round that they have not ended
 
 
 class RoundLog:
-    """A file that is new, empty, or a log of rounds, outside the collection's folders."""
+    """A file that is new, empty, or a log of rounds, outside the collection's folders. Use it within `locked`.
+
+    The files are the whole state of a game, so any process can go on where another stopped.
+    """
 
     def __init__(self, path: str | Path, collection_folders: Iterable[Path]) -> None:
         self.path = Path(path).expanduser().resolve()
         refuse_inside(self.path, collection_folders)
         self._header()
+        self._lock = FileLock(self.path.with_name(f".{self.path.name}.lock"))
+        self._read()
 
-    def player(self, name: str, group: str | None, open_groups: Sequence[str]) -> Player:
-        """The player of this name in the log, or a new one. The default group is the smallest of the open ones."""
-        name = " ".join(str(name or "").split()) or f"player-{secrets.token_hex(3)}"
-        group = None if group is None else one_of("group", group, GROUPS)
-        players = self._players()
-        if known := players.get(name.casefold()):
-            if group not in (None, known.group):
-                raise InputError(f"{known.name} has played in the {known.group} group, and must stay in it.")
-            return known
-        sizes = Counter(player.group for player in players.values())
-        fewest = min(sizes[each] for each in open_groups)
-        return Player(
-            name, group or secrets.choice([each for each in open_groups if sizes[each] == fewest]), set()
-        )
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other games out, and catch up with what they wrote."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self._lock:
+            if self._stamps() != self._stamps_read:
+                self._read()
+            yield
 
-    def _players(self) -> dict[str, Player]:
-        """Those who have a round in the log, by their name in lower case."""
-        players: dict[str, Player] = {}
-        for row in read_csv(self.path, COLUMNS).values() if self._header() == COLUMNS else ():
-            if name := row["player"]:
-                player = players.setdefault(name.casefold(), Player(name, row["group"].lower(), set()))
-                player.targets.add(row["target"])
-        return players
+    def record(self, kind: str, *others: dict[str, str], **fields: str) -> None:
+        """Add an event, or several in one write."""
+        time = datetime.now(UTC).isoformat(timespec="milliseconds")
+        new = [Event(**{"time": time, "event": kind} | each) for each in (fields, *others)]
+        _append(events_path(self.path), pd.DataFrame(new))
+        for event in new:
+            self._apply(event)
+        self._stamps_read = self._stamps()
 
-    def append(self, player: Player, target: str, circles: list[Circle], seconds: float, ranker: str) -> None:
-        """Add a round in one write, and wait until it is on the disk."""
+    def append(
+        self, player: Player, showing: Event, circles: list[Circle], seconds: float, ranker: str
+    ) -> None:
+        """Add a finished round."""
         if self._header() == _FIRST_COLUMNS:
             self._add_columns()
-        sketch = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(4)}"
-        rows = pd.DataFrame(circles, columns=["x", "y", "color"]).assign(
-            sketch=sketch,
-            target=target,
-            seconds=round(seconds, 2),
-            group=player.group,
-            player=player.name,
-            ranker=ranker,
-        )
-        body = to_csv(rows[COLUMNS]).partition("\n")[2]
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with open(self.path, "a+b", buffering=0) as file:
-            if size := file.seek(0, os.SEEK_END):
-                file.seek(size - 1)
-                lead = "" if file.read(1) == b"\n" else "\n"  # an editor may have dropped the last line break
-            else:
-                lead = ",".join(COLUMNS) + "\n"
-            text = (lead + body).encode()
-            if file.write(text) < len(text):
-                file.truncate(size)
-                raise OSError("the disk is full")
-            os.fsync(file.fileno())
+        about = {
+            "sketch": showing.sketch,
+            "target": showing.target,
+            "group": player.group,
+            "player": player.name,
+        }
+        rows = pd.DataFrame(circles, columns=["x", "y", "color"])
+        _append(self.path, rows.assign(**about, seconds=round(seconds, 2), ranker=ranker)[COLUMNS])
+        player.showing, self._stamps_read = None, self._stamps()
+
+    def _read(self) -> None:
+        self.players: dict[str, Player] = {}  # by their name in lower case
+        self.targets: list[str] = []  # of a study
+        self.practice_target = self.last_player = ""
+        stamps = self._stamps()
+        for event in read_events(self.path):
+            self._apply(event)
+        for row in read_csv(self.path, COLUMNS).values() if self._header() == COLUMNS else ():
+            if row["player"]:
+                player = self._player(row["player"], row["group"].lower())
+                player.targets[row["sketch"]] = row["target"]
+                if player.showing and player.showing.sketch == row["sketch"]:
+                    player.showing = None
+        self._stamps_read = stamps
+
+    def _apply(self, event: Event) -> None:
+        if event.event == events.TARGET:
+            self.targets.append(event.target)
+        elif event.event == events.PRACTICE_TARGET:
+            self.practice_target = event.target
+        else:
+            player = self._player(event.player, event.group, event.browser)
+            player.showing = event if event.event == events.SHOWN else None
+            if player.showing:
+                player.targets[event.sketch] = event.target
+                self.last_player = self.last_player if player.browser else player.name
+
+    def _player(self, name: str, group: str, browser: str = "") -> Player:
+        return self.players.setdefault(name.casefold(), Player(name, group, browser))
+
+    def _stamps(self) -> list[str]:
+        return [
+            stamp_of(path.stat()) if path.exists() else "" for path in (self.path, events_path(self.path))
+        ]
 
     def _header(self) -> list[str]:
         """The file's columns, or none if it is new or empty."""
         if self.path.is_dir():
-            raise InputError(f"{self.path} is a folder, but the rounds need a file.")
+            raise InputError(f"{self.path.name} is a folder, but the rounds need a file.")
         if not self.path.exists() or not self.path.stat().st_size:
             return []
         with open(self.path, encoding="utf-8-sig", errors="replace") as file:
             header = next(csv.reader([file.readline(1000)]))
         if header not in (COLUMNS, _FIRST_COLUMNS):
             raise InputError(
-                f"{self.path} does not have the columns {','.join(COLUMNS)}. Choose another file."
+                f"{self.path.name} does not have the columns {','.join(COLUMNS)}. Choose another file."
             )
         return header
 
@@ -111,3 +139,18 @@ class RoundLog:
             padded = (row + [""] * (len(COLUMNS) - len(row)) for row in rows if row)
             csv.writer(file, lineterminator="\n").writerows([COLUMNS, *padded])
             shutil.copymode(self.path, temporary)
+
+
+def _append(path: Path, rows: pd.DataFrame) -> None:
+    """Add rows in one write, and wait until they are on the disk."""
+    with open(path, "a+b", buffering=0) as file:
+        if size := file.seek(0, os.SEEK_END):
+            file.seek(size - 1)
+            lead = "" if file.read(1) == b"\n" else "\n"  # an editor may have dropped the last line break
+        else:
+            lead = ",".join(rows.columns) + "\n"
+        text = (lead + to_csv(rows).partition("\n")[2]).encode()
+        if file.write(text) < len(text):
+            file.truncate(size)
+            raise OSError("the disk is full")
+        os.fsync(file.fileno())

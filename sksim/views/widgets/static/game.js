@@ -1,7 +1,9 @@
-// A round goes from "look" over "draw" to "reveal". Python holds the phase, and the target's name until the end.
+// A round goes from "look" over "draw" back to "ready". Python holds the phase, and sends only what a player may know.
 
 const PROMPTS = {
-  ready: "You will see a photo for a few seconds. Then draw it from memory, in coloured circles.",
+  join: "You will see a photo for a few seconds. Then draw it from memory, in coloured circles.",
+  done: "That was the last round. Thank you!",
+  ready: "You will see a photo for a few seconds.",
   look: "Remember this photo.",
   draw: "Draw what you remember, then press Find it.",
 };
@@ -10,13 +12,16 @@ const IN_VIEW = 0.95; // the share of the stage that must be on screen
 function guideView(model) {
   const element = h("div", { role: "note", "aria-label": "Drawing guide" });
   const list = (texts) => h("ul", {}, ...texts.map((text) => h("li", {}, text)));
-  watch(model, ["_guide"], () => {
-    const advice = model.get("_guide");
+  let advice;
+  watch(model, ["_round"], () => {
+    if (same(advice, model.get("_round").guide)) return;
+    advice = model.get("_round").guide;
+    const reasons = advice.map(([, reason]) => reason).filter(Boolean);
     element.hidden = !advice.length;
     element.replaceChildren(
       h("h4", {}, "How to draw for this collection"),
       list(advice.map(([lead]) => lead)),
-      h("details", {}, h("summary", {}, "Why"), list(advice.map(([, reason]) => reason))),
+      reasons.length ? h("details", {}, h("summary", {}, "Why"), list(reasons)) : "",
     );
   });
   return element;
@@ -75,43 +80,45 @@ function render({ model, el }) {
   });
 
   function advance() {
-    if (round.phase !== "draw") return tell("start");
+    if (round.phase !== "draw") return tell("start", { name: name.value });
     editor.inert = true; // what is on the pad is what gets saved
     tell("finish", { circles: query.get("_circles") });
   }
 
-  function nextPlayer() {
-    tell("player", { name: name.value });
-    name.value = "";
-  }
-
+  const nextPlayer = () => tell("player", { name: name.value });
   const [heading, status, note] = [h("h4"), h("p", { role: "status", class: "sksim-verdict sksim-answer" }), h("p")];
   const problem = h("p", { class: "sksim-problem", role: "alert" });
   const detail = h("div", { class: "sksim-detail sksim-explanation sksim-answer" });
-  const next = button("", advance, { class: "sksim-primary" });
-  const skip = button("Skip", () => tell("skip"), { title: "Go on to another photo, and save nothing" });
-  const keydown = (event) => event.key === "Enter" && !event.isComposing && nextPlayer();
-  const name = h("input", { type: "text", "aria-label": "Name", placeholder: "Name (optional)", keydown });
-  const players = row(name, button("Next player", nextPlayer));
+  const next = button("", once(advance), { class: "sksim-primary" });
+  const skip = button("Skip", once(() => tell("skip")), { title: "Go on to the next photo" });
+  const keydown = (event) => event.key === "Enter" && !event.isComposing && (round.phase === "join" ? advance : nextPlayer)();
+  const name = h("input", { type: "text", "aria-label": "Name", placeholder: "Name (optional)", maxlength: 60, autocomplete: "off", keydown });
+  const handOver = button("Next player", once(nextPlayer));
+  const [players, intro] = [row(name, handOver), h("p", { class: "sksim-intro" })];
 
   function enter(state) {
-    const { phase, number, player } = (round = state);
+    const isNewTurn = state.turn !== round?.turn;
+    const { phase, player } = (round = state);
     const isPlaying = phase === "look" || phase === "draw";
-    if (phase === "look") {
+    if (isNewTurn && !round.verdict) {
       query.change({ _circles: [] });
       query.forget();
     }
-    editor.hidden = phase === "ready" || phase === "look";
+    if (isNewTurn) name.value = round.name ?? "";
+    editor.hidden = phase !== "draw" && !round.verdict;
     editor.inert = phase !== "draw";
-    stage.element.hidden = !editor.hidden;
-    heading.textContent = number ? `${player}, round ${number}` : player;
+    stage.element.hidden = phase !== "look";
+    intro.textContent = round.intro ?? "";
+    heading.textContent = [player, round.round].filter(Boolean).join(", ");
+    heading.hidden = !player;
     status.textContent = round.verdict ?? PROMPTS[phase];
-    note.textContent = round.note ?? "";
+    note.textContent = round.verdict && phase === "done" ? PROMPTS.done : (round.note ?? "");
     problem.textContent = round.problem ?? "";
     setHtml(detail, round.detail ?? "");
     detail.hidden = !round.detail;
-    next.textContent = { ready: "Start", reveal: "Next round" }[phase] ?? "Find it";
-    [skip.hidden, players.hidden] = [!isPlaying, isPlaying];
+    next.textContent = isPlaying ? "Find it" : round.round ? "Next round" : "Start";
+    [next.hidden, skip.hidden, handOver.hidden] = [phase === "done", !isPlaying, phase === "join"];
+    players.hidden = phase !== "join" && (isPlaying || !model.get("_is_shared"));
     showSketchState();
     stage.clear();
     if (phase === "look") stage.show(round.picture, round.seconds);
@@ -125,11 +132,15 @@ function render({ model, el }) {
   }
 
   // The kernel's word that the photo is hidden may come late, and must not unlock a sketch that was handed in.
-  watch(model, ["_round"], () => model.get("_round").turn === round?.turn || enter(model.get("_round")));
+  watch(model, ["_round"], () => {
+    const state = model.get("_round");
+    if (state.turn !== round?.turn) enter(state);
+    else if (state.attempt !== round.attempt) enter({ ...round, problem: state.problem, attempt: state.attempt });
+  });
   query.watch(showSketchState);
 
-  const side = h("div", { class: "sksim-side" }, heading, status, note, row(next, skip), players, problem, guideView(model));
-  const loss = () => (["look", "draw"].includes(round.phase) ? "This round was not saved, but all earlier ones were." : "");
+  const side = h("div", { class: "sksim-side" }, intro, heading, status, note, players, row(next, skip), problem, guideView(model));
+  const loss = () => (["look", "draw"].includes(round.phase) ? "All finished rounds were saved, and this one will go on." : "");
   const unmount = mount({ model, el }, "Find-it game", [stage.element, editor, side, detail], loss);
   return () => {
     stage.clear();

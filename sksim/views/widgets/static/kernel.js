@@ -17,14 +17,15 @@ const isWaiting = (model) => model.get("_asked") !== model.get("_answered");
 function mount({ model, el }, label, children, loss = () => "") {
   // JupyterLab would take plain keys for its own commands, and D D would delete the cell.
   const keydown = (event) => event.ctrlKey || event.metaKey || event.altKey || event.stopPropagation();
-  const notice = h("span", {}, WAITING);
+  const waiting = model.waiting ?? WAITING;
+  const notice = h("span", {}, waiting);
   const body = h("div", { class: "sksim-body" }, ...children);
   const attributes = { class: "sksim-widget", role: "group", "aria-label": label, keydown };
   const widget = h("div", attributes, h("div", { class: "sksim-notice" }, notice), body);
   el.append(widget);
   watch(model, ["_asked", "_answered"], () => {
     widget.setAttribute("aria-busy", isWaiting(model) && !body.inert);
-    if (!body.inert && !isWaiting(model)) setText(notice, WAITING);
+    if (!body.inert && !isWaiting(model)) setText(notice, waiting);
   });
   model.on("msg:custom", ({ progress }) => progress && isWaiting(model) && setText(notice, progress));
 
@@ -38,7 +39,7 @@ function mount({ model, el }, label, children, loss = () => "") {
   }
 
   // ipywidgets notices a restart that was asked for, but neither a crash nor a shutdown.
-  const kernel = model.widget_manager.kernel;
+  const kernel = model.widget_manager?.kernel;
   const onStatus = (_, status) => GONE.includes(status) && retire();
   kernel?.statusChanged.connect(onStatus);
   kernel?.disposed.connect(retire);
