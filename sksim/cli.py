@@ -104,9 +104,9 @@ def search(
 
     request = command.read_request(paths, **flags)
     target = contact_sheet.checked_path(sheet) if sheet else None
-    click.echo(request.note, err=True, nl=bool(request.note))
     photos = sksim.open_collection(request.sources, every=every, keyframe_folders=keyframe_folders)
     found = sksim.search(photos, **request.query)
+    click.echo(request.note, err=True, nl=bool(request.note))
     click.echo(command.as_json(found) if as_json else command.as_lines(found), nl=False)
     click.echo(command.remarks(found, photos), err=True, nl=False)
     if target:

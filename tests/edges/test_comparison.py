@@ -33,8 +33,10 @@ def test_paired_tests_are_scipys_on_the_means_of_the_classes():
 
 @pytest.mark.parametrize("n_paired", [24, 5])
 def test_both_levels_equal_single_evaluations(bench, tmp_path, n_paired):
-    (tmp_path / "pairs.csv").write_text("\n".join(bench.pairs.read_text().splitlines()[: 1 + n_paired]))
-    bench = replace(bench, pairs=tmp_path / "pairs.csv")
+    (tmp_path / "pairs.csv").write_text(
+        "\n".join(bench.layout.pairs.read_text().splitlines()[: 1 + n_paired])
+    )
+    bench = replace(bench, layout=bench.layout._replace(pairs=tmp_path / "pairs.csv"))
     methods = {"chance": "chance", "mine": np.random.default_rng(0).integers(9, size=(24, 240))}
     with pytest.warns(UserWarning) if n_paired < 24 else nullcontext():
         results = comparison.compare_levels(bench, methods, cutoffs=[2, 3], seed=4)

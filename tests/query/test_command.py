@@ -128,5 +128,5 @@ def test_no_match_is_an_empty_list():
 )
 def test_bad_arguments_get_one_message(arguments, message):
     result = search(*arguments.split())
-    [line] = [line for line in result.stderr.splitlines() if "is taken as" not in line]
+    [line] = result.stderr.splitlines()
     assert (result.exit_code, message in line) == (1, True)

@@ -232,7 +232,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     tags, tiff = getattr(image, "tag_v2", {}), ExifTags.Base
     bits = max(tags.get(tiff.BitsPerSample, [16]))
     if image.mode.startswith("I;16"):
-        levels = np.asarray(image)
+        levels = np.asarray(image).astype(np.int32)
         clear = levels == image.info.get("transparency", -1)
         grey = np.where(clear, 255, levels >> (bits - 8)).astype(np.uint8)
         return Image.fromarray(255 - grey if tags.get(tiff.PhotometricInterpretation) == 0 else grey)

@@ -10,7 +10,7 @@ from ...data.inputs.checks import InputError
 from ...data.media.images import over_white
 from .marks import drawing_of
 from .printed import without_axes
-from .sheet import STROKE, on_border, strongest, white_page
+from .sheet import STROKE, is_grey, on_border, strongest, white_page
 
 FAINTEST = 16  # of 255: less contrast than this is noise on an empty page
 _SEEN = 0.25  # the share of the strokes on transparency that must show on white
@@ -49,9 +49,7 @@ def _on_white(picture: Image.Image) -> Image.Image:
 
 def _in_black(ink: np.ndarray) -> np.ndarray:
     """Strokes of any colour become black, and filled areas their grey."""
-    grey = ink[..., 1]
-    if (ink[..., 0] != grey).any() or (ink[..., 2] != grey).any():
-        grey = np.maximum(ink @ _LUMA, strongest(_thin(ink)))
+    grey = ink[..., 1] if is_grey(ink) else np.maximum(ink @ _LUMA, strongest(_thin(ink)))
     return np.rint(255 - grey * (255 / grey.max())).astype(np.uint8)[..., None].repeat(3, axis=2)
 
 

@@ -128,6 +128,8 @@ def _border(kept: np.ndarray, ink: np.ndarray) -> np.ndarray:
     reach = int(_EDGE * max(kept.shape)) + 1
     inner = np.zeros(kept.shape, bool)
     inner[reach:-reach, reach:-reach] = True
+    if not (kept & ~inner).any():
+        return np.zeros(kept.shape, bool)
     strokes = ndimage.binary_propagation(kept & inner, TOUCHING, kept)
     border = kept & ~strokes
     if not strokes.any() or max(border.any(axis=axis).mean() for axis in (0, 1)) < _FULL:

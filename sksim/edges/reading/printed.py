@@ -74,15 +74,17 @@ def captions(kept: np.ndarray, ink: np.ndarray) -> np.ndarray:
     groups, text = groups_of(kept, 0, _SPACE), np.zeros(kept.shape, bool)
     boxes = ndimage.find_objects(groups)
     is_tall = np.array([False, *(rows.stop - rows.start > LETTER * max(kept.shape) for rows, _ in boxes)])
+    if is_tall[1:].all() or not is_tall.any():
+        return text
     within, pen = bounding_box(is_tall[groups], 0), pen_of(ink, is_tall[groups])
     for number, box in enumerate(boxes, 1):
-        if pen.width and not is_tall[number] and within[box].mean() < 0.5:
+        if not is_tall[number] and within[box].mean() < 0.5:
             group = groups[box] == number
             own = pen_of(ink[box], group)
             is_other_pen = own.is_fainter_than(pen) or not own.is_as_dark_as(pen)
             text[box] |= group & _is_print(ink[box] * group, is_other_pen)
     word_space = int(2 * _SPACE * max(kept.shape))
-    near = ndimage.maximum_filter(text, (word_space // 2 | 1, 2 * word_space + 1)) if text.any() else text
+    near = ndimage.maximum_filter(text, (word_space // 2 | 1, 2 * word_space + 1))
     return (
         text | np.isin(groups, groups[near & kept & ~within]) & ~is_tall[groups]
     )  # with short words and dots

@@ -23,13 +23,14 @@ _INTRUSION = 0.15  # a desk has at most this share of its area within the page's
 def white_page(picture: np.ndarray) -> np.ndarray:
     """How much light each pixel of the page reflects, from 0 to 1 for bare paper, as float32 RGB."""
     window = max(int(STROKE * max(picture.shape)), 4) | 1
-    paper = _closed(picture, window)
-    reflected = _divided(picture, paper)
+    channels = picture[..., :1] if is_grey(picture) else picture
+    paper = _closed(channels, window)
+    reflected = np.broadcast_to(_divided(channels, paper), picture.shape)
     regions = _regions(paper, window)
     if regions.all() or not regions.any():
         return reflected
 
-    ink = 1 - reflected.min(axis=2)
+    paper, ink = np.broadcast_to(paper, picture.shape), 1 - reflected.min(axis=2)
     strokes = ink > darkness_of(ink) / 2
     bare = _closed(_bare_paper(regions, paper, strokes), window)  # bridges a shadow's edge
     nearest = ndimage.distance_transform_edt(~bare, return_distances=False, return_indices=True)
@@ -136,6 +137,10 @@ def _cut_out(reflected: np.ndarray, page: np.ndarray) -> np.ndarray:
 def _share(labels: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The share of each label's pixels that lies in the mask."""
     return np.bincount(labels.ravel(), mask.ravel()) / np.maximum(np.bincount(labels.ravel()), 1)
+
+
+def is_grey(picture: np.ndarray) -> bool:
+    return bool((picture[..., 0] == picture[..., 1]).all() and (picture[..., 2] == picture[..., 1]).all())
 
 
 def strongest(ink: np.ndarray) -> np.ndarray:
