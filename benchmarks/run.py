@@ -19,6 +19,7 @@ BENCHMARKS = [
     "video",
     "searches",
     "canvas",
+    "game",
 ]
 
 if __name__ == "__main__":

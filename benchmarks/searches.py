@@ -3,11 +3,22 @@
 import subprocess
 import sys
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
+import numpy as np
 from timing import data, median_seconds
 
 import sksim
+
+_FLIPS = cycle([np.fliplr, np.asarray])
+
+
+def search_anew(photos, query):
+    """A search keeps the scores of its last sketch, so every second one is mirrored."""
+    lines = {"lines": next(_FLIPS)(sksim.read_image(query["lines"]))} if "lines" in query else {}
+    return sksim.search(photos, **query | lines)
+
 
 if __name__ == "__main__":
     sketch, painting = data("flickr15k/sketches/1/sail.png"), min(data("sketchy20/photos").rglob("*.jpg"))
@@ -26,7 +37,7 @@ if __name__ == "__main__":
             },
         }
         for name, query in queries.items():
-            search = partial(sksim.search, photos, **query)
+            search = partial(search_anew, photos, query)
             search()
             print(f"{len(photos):,} photos, {name}: {1000 * median_seconds(search, 15):.0f} ms")
 

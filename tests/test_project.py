@@ -61,7 +61,7 @@ def test_the_readmes_headlines_are_the_stored_results():
 
     large = stored("paper-scale/scores.nc")
     verdicts = sksim.judge_claims(large).verdicts.verdict
-    methods = stored("flickr15k/sketches-2-quickdraw/methods.nc").ap
+    methods = stored("flickr15k/2_sketches=quickdraw/methods.nc").ap
     tuned = yaml.safe_load((ROOT / "reports/flickr15k/study.yaml").read_text())["tuned_classes"]
     untuned = methods.where(~methods.label.isin(tuned), drop=True).mean("query").to_series()
     people = stored("people/replay.nc").score.mean("sketch").to_series()
@@ -69,7 +69,7 @@ def test_the_readmes_headlines_are_the_stored_results():
     readme = " ".join((ROOT / "README.md").read_text().split())
     for claim in [
         f"On {parameters_of(large)['n_images']:,} photos and crops, {(verdicts == 'holds').sum()} of",
-        f"reaches {stored('flickr15k/methods.nc')['map'].loc['eoh']:.2f} on Flickr15K",
+        f"reaches {stored('flickr15k/1_sketches=none/methods.nc')['map'].loc['eoh']:.2f} on Flickr15K",
         f"that method reaches {untuned.eoh:.2f}, sksim's default {untuned.best:.2f}",
         f"a pretrained model {untuned.deep:.2f}",
         f"scores {people['calibrated, refitted']:.2f} against the paper's {people.idf:.2f}",

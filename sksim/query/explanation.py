@@ -1,5 +1,7 @@
 """Why a picture scores as it does."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -7,6 +9,8 @@ from numpy.typing import ArrayLike
 from ..color.rankers import THETA, RankerLike, as_ranker
 from ..color.search import DEFAULT_RANKER, SIGMA, checked_query, nearest_tuples, retrieve
 from ..color.signatures import Signatures
+
+_MOST_COUNTED = 20_000  # images; a larger collection is sampled, so that the count can follow a drag
 
 
 def explain_match(
@@ -45,4 +49,9 @@ def explain_match(
 
 def shares_fitted(signatures: Signatures, circles: np.ndarray) -> list[float]:
     """The share of the images that each circle matches in the paper's space and range. The lower, the more it tells."""
+    step = len(signatures) // _MOST_COUNTED + 1
+    if step > 1:
+        signatures = signatures.derived(
+            "every few", partial(signatures.take, range(0, len(signatures), step))
+        )
     return np.isfinite(nearest_tuples(signatures, circles, as_ranker("idf"), THETA)).mean(axis=1).tolist()

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageColor, ImageOps
@@ -36,8 +37,9 @@ def to_page(lines: np.ndarray) -> str:
     return _PNG + base64.b64encode(buffer.getvalue()).decode()
 
 
+@lru_cache(1)
 def from_page(page: str) -> np.ndarray | None:
-    """The page as uint8 RGB, or None for "", the empty page."""
+    """The page as read-only uint8 RGB, or None for "", the empty page."""
     if not page:
         return None
     return np.asarray(Image.open(io.BytesIO(base64.b64decode(page.removeprefix(_PNG)))).convert("RGB"))

@@ -67,9 +67,12 @@ function showShares(layer, shares) {
 // The first results, for a window so narrow that the others lie out of sight below the controls.
 function glance(model) {
   const strip = h("div", { class: "sksim-glance sksim-answer", "aria-hidden": true });
-  watch(model, ["_answer"], () => {
+  const show = () => {
+    if (strip.isConnected && !strip.offsetParent) return; // the window is wide
     strip.replaceChildren(...model.get("_answer").found.slice(0, GLANCED).map(({ picture }) => h("img", { src: picture, alt: "" })));
-  });
+  };
+  watch(model, ["_answer"], show);
+  new ResizeObserver(show).observe(strip);
   return strip;
 }
 
