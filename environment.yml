@@ -46,5 +46,5 @@ dependencies:
   - pip:
       - ir-measures
       - pillow-heif>=1.1
-      - pillow-jxl-plugin
+      - pillow-jxl-plugin>=1.3
       - playwright

@@ -46,7 +46,7 @@ def colour_search():
     cut = sksim.Signatures(
         tuples[:, :5], tuples[:, 5], offsets, whole.names, videos=whole.videos, times=whole.times
     )
-    frames = {photos.videos[i]: photos.read(i) for i in np.flatnonzero(photos.times == 5)}
+    frames = {photos.videos[i]: photos.read(i) for i in np.flatnonzero(photos.times.round() == 5)}
     print(
         f"Clips with bars: {sum(without_bars(f).shape != f.shape for f in frames.values())} of {len(frames)}"
     )

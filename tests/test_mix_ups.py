@@ -55,7 +55,8 @@ def test_the_error_says_what_was_needed(given, call, message):
 
 def test_a_cube_of_one_selected_ranker_is_judged_as_in_the_whole(given):
     one = given.cube.sel(ranker="idf")
-    assert sksim.drawing_guide(one) == sksim.drawing_guide(given.cube, ranker="idf")
+    *on_drawing, _ = sksim.drawing_guide(given.cube, ranker="idf").items()
+    assert list(sksim.drawing_guide(one).items()) == on_drawing
     without_minmax = [1, 3, 4, 6, 7, 8, 9]
     pd.testing.assert_frame_equal(
         sksim.judge_claims(one).verdicts.loc[without_minmax],

@@ -1,5 +1,6 @@
 """The project's own files stay in step with each other."""
 
+import json
 import re
 import runpy
 import tomllib
@@ -22,12 +23,14 @@ def test_the_conda_environment_has_what_pyproject_requires():
     listed = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     conda = {item for entry in listed for item in (entry["pip"] if isinstance(entry, dict) else [entry])}
     renamed = {
-        "h5netcdf[h5py]": ["h5netcdf", "h5py"],
-        "nbconvert": ["nbconvert-core"],
-        "build": ["python-build"],
+        "h5netcdf[h5py]": "h5netcdf",
+        "jupyter-client": "jupyter_client",
+        "nbconvert": "nbconvert-core",
+        "build": "python-build",
     }
-    assert conda == {"python=3.12", "pip"} | {
-        name for entry in REQUIRED for name in renamed.get(entry, [entry])
+    parts = (re.match(r"([^<>=]+)(.*)", entry).groups() for entry in REQUIRED)
+    assert conda == {"python=3.12", "pip", "h5py"} | {
+        renamed.get(name, name) + versions for name, versions in parts
     }
 
 
@@ -97,3 +100,8 @@ def test_the_manuals_links_lead_somewhere_and_its_examples_run(page, tmp_path, m
     namespace = {"__name__": "__main__"}
     for example in re.findall(r"^```python\n(.*?)^```", text, re.S | re.M):
         exec(example, namespace)
+
+
+def test_the_shipped_constants_are_those_that_the_published_log_gives():
+    constants = json.loads(sksim.load(ROOT / "reports/people/replay.nc").attrs["constants"])
+    assert constants["fitted to this whole log"] == json.loads(sksim.color.people.CALIBRATION.to_json())

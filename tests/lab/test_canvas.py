@@ -229,5 +229,5 @@ def test_a_saved_notebook_says_to_run_its_cells(lab, gallery):
 def test_each_circle_shows_the_share_of_the_photos_that_it_fits(tab):
     tab.show("Canvas(photos, circles=[(0.5, 0.5, '#c62f26'), (0.5, 0.5, '#00ff00')])")
     circles = tab.widget("Search canvas").locator(".sksim-circle")
-    expect(circles.first).to_have_attribute("data-share", "fits 33%")  # the red star and the orange cross
+    expect(circles.first).to_have_attribute("data-share", "fits 17%")  # the red star, of six photos
     expect(circles.last).to_have_attribute("data-share", "fits 0%")

@@ -72,6 +72,6 @@ def test_widgets_outlive_a_reload_and_say_when_the_kernel_has_gone(tab, widgets,
     place(game, "red", 0.5, 0.5)
     tab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     notices = widgets.locator(".sksim-notice [role=alert]")
-    expect(notices).to_contain_text(["Run the cells again."] * 2 + ["This round was not saved"])
+    expect(notices).to_contain_text(["Run the cells again."] * 2 + ["this one will go on"])
     expect(widgets.locator(".sksim-body[inert]")).to_have_count(3)
     assert not (tmp_path / "rounds.csv").exists()

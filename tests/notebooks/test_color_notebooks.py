@@ -24,14 +24,17 @@ def saved(tmp_path_factory):
 
 @pytest.mark.parametrize(("sign", "holding"), [(1, 9), (-1, 2)])  # two claims have no sign
 def test_the_tables_follow_the_planted_world(saved, sign, holding):
-    def simulate(_, *, rankers, **__):
-        return cube_of(lambda *cell: 0.45 + sign * (as_in_the_paper(*cell) - 0.45), ranker=list(rankers))
+    def simulate(_, *, rankers, strategies, **__):
+        labels = {"ranker": list(rankers), "strategy": list(strategies)}
+        return cube_of(lambda *cell: 0.45 + sign * (as_in_the_paper(*cell) - 0.45), **labels)
 
     shown = run_cells("01_color_sketches", {"sksim.simulate": simulate}, signatures=saved)
     assert (shown["verdicts"].verdict == "holds").sum() == holding
     assert f"{holding} of 9" in shown.findings[0]
     assert shown["leads"].difference[8, "idf"] == pytest.approx(sign * 0.02, abs=0.002)
-    assert shown["rivals"].difference["idf"] == pytest.approx(sign * 0.015, abs=0.002)
+    assert shown["gains"].difference["Distinctive", 2] == pytest.approx(
+        -0.06 if sign > 0 else -0.04, abs=0.005
+    )
 
 
 def brightest(points, weights, shuffled):
@@ -66,9 +69,12 @@ def test_own_ideas_appear_in_every_chart(saved):
     own = {"strategies": {"Random": "Random", "my.way [1]": brightest}, "rankers": ["idf", gentle]}
     shown = run_cells("01_color_sketches", signatures=saved, sigmas=[8], n_circles=[1, 2], **own, **QUICK)
     of_strategies = [json.dumps(chart) for chart in shown.charts if "strategy = " in json.dumps(chart)]
-    assert len(of_strategies) == 5 and all("my.way [1]" in chart for chart in of_strategies)
+    assert ["my.way [1]" in chart for chart in of_strategies] == [True] * 4 + [
+        False,
+        True,
+    ]  # one is of ours alone
     assert all("gentle" in chart for chart in of_strategies[:4])
-    assert shown["rivals"].index.tolist() == ["idf", "gentle"]
+    assert shown["realistic"].ranker.values.tolist() == ["calibrated", "idf", "gentle"]
 
 
 def test_a_parameter_that_a_later_cell_changes_counts(saved):
