@@ -45,9 +45,14 @@ def _seen_moments(scores: np.ndarray, videos: np.ndarray, times: np.ndarray, see
         is_same = (abs(scores[video] - scores[shown]) < DIP) | (
             abs(times[video] - times[shown]) < _SAME_MOMENT
         )
-        runs = np.cumsum(~is_same)
-        covered[video] |= is_same & (runs == runs[shown - video.start])
+        covered[video] |= run_around(shown - video.start, is_same)
     return covered
+
+
+def run_around(place: int, is_alike: np.ndarray) -> np.ndarray:
+    """The mask of the unbroken run of alike keyframes that has this place in it."""
+    runs = np.cumsum(~is_alike)
+    return is_alike & (runs == runs[place])
 
 
 def _is_peak(scores: np.ndarray, videos: np.ndarray) -> np.ndarray:

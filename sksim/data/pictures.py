@@ -88,6 +88,11 @@ class Pictures(ABC):
         order = np.lexsort((self.times[positions], videos))
         return Keyframes(positions[order], videos[order])
 
+    def keyframes_beside(self, picture: int) -> np.ndarray:
+        """The positions of all keyframes of this picture's video, in order of time. A photo has none."""
+        positions, videos = self.keyframes
+        return positions[np.isin(videos, videos[positions == picture])]
+
     def caption(self, name: str) -> Caption:
         """``clip.mp4#t=72`` is ``clip.mp4`` at 1:12."""
         if np.isnan(time := self.moments[self.position(name)]):

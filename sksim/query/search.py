@@ -62,9 +62,8 @@ class Searcher:
         self._embeddings = embeddings
         self._pick_evidence = lru_cache(_PICKS_KEPT)(self._new_pick_evidence)
         self._text_scores = lru_cache(1)(self._new_text_scores)
-        self._last: dict[
-            str, tuple[Hashable, np.ndarray]
-        ] = {}  # so that dragging a circle costs no line search
+        # The last drawing and its scores, so that dragging a circle costs no line search.
+        self._last: dict[str, tuple[Hashable, np.ndarray]] = {}
 
     def search(
         self,

@@ -10,7 +10,7 @@ from scipy.special import ndtr
 from ...data.game_events import PRACTICE_TARGET, SHOWN, read_events
 from ...data.inputs.checks import InputError, whole_number
 from ...data.storage.declarations import SHARE, unit_coords
-from ...stats import compare
+from ...stats import compare, wording
 from ..measures import chosen_top_k, measure, standing
 from ..rankers import THETA
 from ..search import DEFAULT_RANKER, SIGMA, checked_ranking, retrieve
@@ -21,7 +21,6 @@ from .log import open_log
 from .replay import replay
 
 GROUPS = ("informed", "uninformed")
-_LEVEL = 0.05
 
 
 def study_rounds(path: str | Path, signatures: Signatures, *, top_k: int | None = None) -> pd.DataFrame:
@@ -130,5 +129,5 @@ def study_power(
         effect = guide_effect(
             design.assign(score=pools[is_following[player].astype(int), targets[turn], place])
         )
-        found += effect.difference > 0 and effect.p < _LEVEL
+        found += wording.verdict(effect) == wording.HIGHER
     return found / trials

@@ -11,6 +11,7 @@ from ...color.extraction import THUMBNAIL
 from ...data.collection import Collection
 from ...data.features import FeatureFunction
 from ...data.inputs.checks import look_up
+from ...data.moments import run_around
 from ...edges.vectors import checked_rows, unit
 
 
@@ -42,15 +43,12 @@ def likeness_vectors(photos: Collection, likeness: str | ArrayLike) -> np.ndarra
 
 def moment_of(photos: Collection, target: int) -> np.ndarray:
     """The pictures in which a person recognises the target: itself, and the unbroken run of keyframes like it."""
-    keyframes, videos = photos.keyframes
-    if target not in keyframes:
+    if not len(video := photos.keyframes_beside(target)):
         return np.array([target])
-    video = keyframes[videos == videos[keyframes == target]]
     thumbnails = photos.derived("thumbnails", lambda: _described(photos, _thumbnails))
     differences = thumbnails[video].astype(np.float32) - thumbnails[target]
     is_alike = np.linalg.norm(differences.reshape(len(video), -1, 3), axis=2).mean(axis=1) <= _SAME_PICTURE
-    runs = np.cumsum(~is_alike)
-    return video[is_alike & (runs == runs[video == target])]
+    return video[run_around(video.tolist().index(target), is_alike)]
 
 
 def _described(photos: Collection, function: FeatureFunction) -> np.ndarray:

@@ -73,10 +73,8 @@ class Session:
         while len(names) < size and (more := self.leading(size - len(names), names)):
             names += more
         if len(names) < size:
-            seen, everything = (
-                {*names, *(name for _, shown in self.feedback for name in shown)},
-                self.signatures.names,
-            )
+            seen = {*names, *(name for _, shown in self.feedback for name in shown)}
+            everything = self.signatures.names
             shuffled = (everything[i] for i in np.random.default_rng(0).permutation(len(everything)))
             names += islice((name for name in shuffled if name not in seen), size - len(names))
         self.screen = names

@@ -117,9 +117,8 @@ class Canvas(ResultsScreen):
     def _open(self, searcher: Searcher, photos: Any, top_k: int, **traits: Any) -> None:
         self._searcher, self._photos = searcher, photos
         self._ranker_menu = {name: as_ranker(name) for name in RANKERS}
-        self._loaded: dict[
-            str, np.ndarray
-        ] = {}  # until it is drawn on, a page is searched at its file's own size
+        # Until it is drawn on, a page is searched at its file's own size.
+        self._loaded: dict[str, np.ndarray] = {}
         self._method_menu: dict[str, Any] = {name: name for name in _METHODS}
         super().__init__(searcher.pictures, top_k, **traits)
         self.on_msg(self._load_file)

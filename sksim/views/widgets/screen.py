@@ -80,10 +80,8 @@ class ResultsScreen(Widget):
             try:
                 self._found = self._search()
             except (Exception, KeyboardInterrupt) as error:  # raised here, nobody would see it
-                self._found, self._problem = (
-                    None,
-                    str(error) if isinstance(error, InputError) else repr(error),
-                )
+                self._found = None
+                self._problem = str(error) if isinstance(error, InputError) else repr(error)
             self.results = pd.DataFrame({"name": [], "score": []}) if self._found is None else self._found
 
     @traitlets.validate("results")
@@ -129,10 +127,8 @@ class ResultsScreen(Widget):
         return {"name": name, "path": path, "plays": CLIP_SECONDS if is_video else 0, "html": html}
 
     def _keyframes_around(self, picture: int) -> str:
-        keyframes, videos = self._pictures.keyframes
-        if picture not in keyframes:
+        if not (video := self._pictures.keyframes_beside(picture).tolist()):
             return ""
-        video = keyframes[videos == videos[keyframes == picture]].tolist()
         place = video.index(picture)
         names = [self._pictures.names[i] for i in video[max(place - _AROUND, 0) : place + _AROUND + 1]]
         captions = [self._pictures.caption(name).time or name.rpartition("/")[2] for name in names]
