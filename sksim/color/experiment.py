@@ -8,7 +8,7 @@ import numpy as np
 
 from ..data.jobs import run_jobs
 from ..data.storage.cache import Cache, digest
-from ._engine.counting import Standing, tree_of
+from ._engine.counting import Standing, chains_of
 from ._engine.mixtures import mixture_standings
 from ._engine.positions import formula_standings
 from .measures import N_MEASURES, measure, position_cap, standing
@@ -155,20 +155,24 @@ def standings(
     sketches
         Each lists some of the n circles.
     """
-    theta, tree, shape = check_theta(theta), tree_of(sketches), (len(rankers), len(sketches), len(circles))
+    theta, chains, shape = (
+        check_theta(theta),
+        chains_of(sketches),
+        (len(rankers), len(sketches), len(circles)),
+    )
     better, tied = np.full(shape, cap, np.int32), np.ones(shape, np.int32)
     for chosen, variations, dtype in _passes(rankers, sigmas, theta):
         space, cells = rankers[chosen[0]], np.ix_(chosen, range(len(sketches)), variations)
-        drawn = space.prepared(circles[variations][:, tree.circles])
+        drawn = space.prepared(circles[variations][:, chains.circles])
         formulas = [rankers[r].compiled(dtype) for r in chosen]
         better[cells], tied[cells] = formula_standings(
-            signatures, space.scale, target, drawn, sigmas[variations], tree, formulas, theta, cap
+            signatures, space.scale, target, drawn, sigmas[variations], chains, formulas, theta, cap
         )
     for r, ranker in enumerate(rankers):
         if ranker.function is bayes:
-            drawn = ranker.prepared(circles[:, tree.circles])
+            drawn = ranker.prepared(circles[:, chains.circles])
             better[[r]], tied[[r]] = mixture_standings(
-                signatures, ranker.scale, target, drawn, sigmas, tree, cap
+                signatures, ranker.scale, target, drawn, sigmas, chains, cap
             )
         elif not ranker.is_formula:
             for s, v in np.ndindex(shape[1:]):
@@ -186,9 +190,10 @@ def _passes(rankers: Sequence[Ranker], sigmas: np.ndarray, theta: float) -> Iter
     for r, ranker in enumerate(rankers):
         if ranker.is_formula:
             alike[ranker.scale, ranker.correct, ranker.is_built_in].append(r)
+    hardest_first = np.argsort(-sigmas, kind="stable").tolist()  # lanes left over then go to the easiest
     for chosen in alike.values():
         dtypes = {sigma: rankers[chosen[0]].precision(sigma, theta) for sigma in set(sigmas.tolist())}
         for dtype in dict.fromkeys(dtypes.values()):
-            variations = [v for v, sigma in enumerate(sigmas.tolist()) if dtypes[sigma] is dtype]
+            variations = [v for v in hardest_first if dtypes[sigmas[v]] is dtype]
             for start in range(0, len(variations), _AT_ONCE):
                 yield _Pass(chosen, variations[start : start + _AT_ONCE], dtype)

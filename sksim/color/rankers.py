@@ -54,7 +54,7 @@ _BUILT_IN: dict[int, _Known] = {}
 
 
 def built_in(*reads: str, distances: Callable = tuple_distances) -> Callable:
-    """Declare one of sksim's own rankers. As a formula, it never rises with the distance."""
+    """Declare one of sksim's own rankers. As a formula, it never rises with the distance, and only adds IDF."""
 
     def declare(function: Callable) -> Callable:
         _BUILT_IN[id(function)] = _Known(frozenset(reads), distances)
@@ -84,10 +84,7 @@ def bayes(circles: np.ndarray, signatures: Signatures, sigma: float) -> np.ndarr
     """
     from ._engine.mixtures import log_mixtures
 
-    images, by_axis = np.arange(len(signatures)), np.ascontiguousarray(np.transpose(circles), float)
-    adds, sigmas = np.empty((len(images), len(circles))), np.full(len(circles), float(sigma))
-    log_mixtures(signatures.points, signatures.offsets, images, by_axis, sigmas, adds)
-    return adds.sum(axis=1)
+    return log_mixtures(signatures, circles, sigma).sum(axis=1)
 
 
 RANKERS: dict[str, Any] = {

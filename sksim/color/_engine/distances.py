@@ -12,9 +12,22 @@ import numpy as np
 from ...data.jobs import kernel
 from .formulas import padded
 from .index import Runs, TupleIndex, runs_near
-from .lanes import LANES, aligned_rows, any_of, inner, item, load, multiply_add, spread, sqrt, store, where
+from .lanes import (
+    LANES,
+    aligned_rows,
+    any_of,
+    inner,
+    item,
+    like,
+    load,
+    multiply_add,
+    spread,
+    sqrt,
+    store,
+    where,
+)
 
-BLOCK, GRID = 256, (8, 4, 2, 1, 32)  # of the index that these loops suit
+BLOCK, GRID = 256, (12, 3, 1, 1, 48)  # of the index that these loops suit
 _SAMPLED_BLOCKS, _MOST = 16, 0.8
 _MARGIN_FACTOR, _MARGIN = np.float32(1.002), np.float32(0.02)
 
@@ -53,31 +66,26 @@ def with_margin(squared: np.ndarray) -> np.ndarray:
     return squared.astype(np.float32) * _MARGIN_FACTOR + _MARGIN
 
 
-def survey(lookup: Lookup, close: np.ndarray, stride: int = 1) -> Survey:
+def survey(index: TupleIndex, circles: np.ndarray, close: np.ndarray, theta: float, counted: Any) -> Survey:
     """The first pass. A *rival* is an image whose squared distance is at most ``close`` in some lane of a group.
 
-    With a ``stride``, it looks at a sample of the blocks only.
+    Only the ``counted`` groups look as far as θ, and know their matches. For the others, the nearest tuple is no
+    farther than ``close``, nor than the nearest in a sample. In a group where most of the sample are rivals,
+    finding the others costs more than it saves, so all images count as rivals.
     """
-    found = Survey(
-        nearest=np.full_like(close, np.inf),
-        matches=np.zeros(close.shape, np.int32),
-        rivals=np.zeros((len(close), len(lookup.grid.starts), lookup.grid.block), bool),
-    )
-    _survey(lookup, close, stride, found)
-    return found
 
+    def within(radii: np.ndarray, stride: int) -> Survey:
+        rivals = np.zeros((len(close), len(index.starts), index.block), bool)
+        found = Survey(np.full_like(close, np.inf), np.zeros(close.shape, np.int32), rivals)
+        _survey(lookup_within(index, circles, radii, theta), close, stride, found)
+        return found
 
-def survey_nearby(index: TupleIndex, circles: np.ndarray, close: np.ndarray, theta: float) -> Survey:
-    """`survey` without its count of the matches, for which it would have to look as far as θ.
-
-    The nearest tuple is no farther than ``close``, nor than the nearest in a sample. In a group where most of the
-    sample are rivals, finding the others costs more than it saves, so all images count as rivals.
-    """
     stride = max(len(index.starts) // _SAMPLED_BLOCKS, _SAMPLED_BLOCKS)
-    sample = survey(lookup_within(index, circles, close, theta), close, stride)
-    is_crowded = sample.rivals[:, ::stride].mean(axis=(1, 2)) > _MOST
+    sample = within(close, stride)
+    is_crowded = (sample.rivals[:, ::stride].mean(axis=(1, 2)) > _MOST) & np.logical_not(counted)
     radii = np.where(is_crowded[:, None, None], np.minimum(with_margin(sample.nearest), close), close)
-    found = survey(lookup_within(index, circles, radii, theta), close)
+    radii[counted] = theta**2
+    found = within(radii, stride=1)
     found.rivals[is_crowded] = True
     return found
 
@@ -88,7 +96,7 @@ def own_distances(index: TupleIndex, circles: np.ndarray, target: int) -> np.nda
     n_groups, n_circles = circles.shape[:2]
     own = np.empty((n_groups, n_circles, LANES), np.float32)
     for at in range(n_groups * n_circles):
-        store(own, at, _nearest_in(index, target, _circle(circles, at)))
+        store(own, at, _nearest_in(index, target, circle_at(circles, at)))
     return own
 
 
@@ -107,7 +115,7 @@ def nearest_to_many(
             for axis in range(5):
                 group[axis, lane] = circles[first + lane, axis]
         for image in range(block * index.block, min((block + 1) * index.block, index.images)):
-            store(found, 0, _within(theta, _nearest_in(index, image, _circle(group, 0))))
+            store(found, 0, _within(theta, _nearest_in(index, image, circle_at(group, 0))))
             for lane in range(n):
                 out[first + lane, image] = found[lane]
 
@@ -138,7 +146,7 @@ def chosen_distances(
     """One circle's distances to the chosen images of a block, infinite past θ. ``least`` is room to work in."""
     index = lookup.grid
     if len(chosen) < lookup.runs.share[at] * index.block:  # so few images have fewer tuples than the runs do
-        circle = _circle(lookup.circles, at)
+        circle = circle_at(lookup.circles, at)
         for i in range(len(chosen)):
             store(least, chosen[i], _nearest_in(index, block * index.block + chosen[i], circle))
     else:
@@ -157,33 +165,33 @@ def _within(theta: float, squared: Any) -> Any:
 @inner
 def _lower_by_runs(lookup: Lookup, block: int, at: int, least: np.ndarray) -> None:
     """Lower each image's row of ``least`` to its squared distance, by the block's tuples near one circle."""
-    index, runs, circle = lookup.grid, lookup.runs, _circle(lookup.circles, at)
+    index, runs, circle = lookup.grid, lookup.runs, circle_at(lookup.circles, at)
     for run in range(runs.bounds[at], runs.bounds[at + 1]):
         first, end = index.starts[block, runs.first[run]], index.starts[block, runs.end[run]]
         for t in range(np.int64(first), np.int64(end)):
             image = item(index.owners, t)
-            store(least, image, min(_squared_distance(index.points, t, circle), load(least, image)))
+            store(least, image, min(squared_distance(index.points, t, circle), load(least, image)))
 
 
 @inner
 def _nearest_in(index: TupleIndex, image: int, circle: tuple) -> Any:
     least = spread(np.inf)
     for t in range(index.offsets[image], index.offsets[image + 1]):
-        least = min(_squared_distance(index.by_image, t, circle), least)
+        least = min(squared_distance(index.by_image, t, circle), least)
     return least
 
 
 @inner
-def _squared_distance(points: np.ndarray, t: int, circle: tuple) -> Any:
-    difference = circle[0] - spread(item(points, 5 * t))
+def squared_distance(points: np.ndarray, t: int, circle: tuple) -> Any:
+    difference = circle[0] - like(circle[0], item(points, 5 * t))
     total = difference * difference
     for axis in range(1, 5):
-        difference = circle[axis] - spread(item(points, 5 * t + axis))
+        difference = circle[axis] - like(circle[0], item(points, 5 * t + axis))
         total = multiply_add(difference, difference, total)
     return total
 
 
 @inner
-def _circle(axes: np.ndarray, at: int) -> tuple:
+def circle_at(axes: np.ndarray, at: int) -> tuple:
     x = 5 * at
     return load(axes, x), load(axes, x + 1), load(axes, x + 2), load(axes, x + 3), load(axes, x + 4)

@@ -50,10 +50,12 @@ def _row(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 def _llvm(builder: Any, name: str, *args: Any) -> Any:
-    kind = ir.FunctionType(FLOATS.vector, [FLOATS.vector] * len(args))
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32"), args
+    vector = args[0].type
+    name, kind = (
+        f"llvm.{name}.v{LANES}{vector.element.intrinsic_name}",
+        ir.FunctionType(vector, [vector] * len(args)),
     )
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args, fastmath=("nnan",))
 
 
 def _emitting(signature: Any, emit: Callable) -> tuple:
@@ -128,12 +130,12 @@ def is_negative_zero(_: Any, values: Any) -> tuple:
 
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> tuple:
-    return _emitting(FLOATS(a, b, c), lambda builder, *args: _llvm(builder, "fmuladd", *args))
+    return _emitting(a(a, b, c), lambda builder, *args: _llvm(builder, "fmuladd", *args))
 
 
 @intrinsic
 def sqrt(_: Any, values: Any) -> tuple:
-    return _emitting(FLOATS(values), lambda builder, value: _llvm(builder, "sqrt", value))
+    return _emitting(values(values), lambda builder, value: _llvm(builder, "sqrt", value))
 
 
 @intrinsic
@@ -184,6 +186,10 @@ _define(
 )
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
 _define(operator.le, _comparing("<="), FLAGS)
 _define(operator.lt, _comparing("<"), FLAGS)
-_define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+_define(
+    min, lambda builder, a, b: _llvm(builder, "minnum", a, b)
+)  # a select would become a slow masked store
+_define(max, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
