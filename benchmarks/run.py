@@ -12,6 +12,7 @@ BENCHMARKS = [
     "rankers",
     "scale",
     "extraction",
+    "eoh",
     "edges",
     "many_photos",
     "many_sketches",

@@ -146,6 +146,7 @@ class Collection(Pictures):
         at_least: Size | None = None,
         dtype: DTypeLike = np.float32,
         keep_bars: bool = False,
+        grey: bool = False,
         client: Any = None,
     ) -> list[np.ndarray]:
         """A flat feature array for each of `names`, computed on all cores or on a Dask ``client``.
@@ -160,9 +161,11 @@ class Collection(Pictures):
             The (width, height) that ``function`` needs; see `read_image`.
         keep_bars
             Pass the whole frame to ``function``. By default, black bars around a picture are cut off.
+        grey
+            ``function`` takes grey images too. Photos are then read as such, which is quicker.
         """
-        recipe = Recipe(function, np.dtype(dtype).str, at_least, self.every, keep_bars)
-        cache = Cache(*key, recipe.dtype, at_least, keep_bars) if key else None
+        recipe = Recipe(function, np.dtype(dtype).str, at_least, self.every, keep_bars, grey)
+        cache = Cache(*key, recipe.dtype, at_least, keep_bars, grey) if key else None
         label = f"Extracting {key[0] if key else 'features'}"
         outcomes = describe_files(self.files, recipe, cache, label, client)
         contents = self._tally(outcomes)

@@ -33,6 +33,7 @@ class Recipe(NamedTuple):
     at_least: Size | None
     every: float
     keep_bars: bool = True
+    grey: bool = False
 
 
 class Outcome(NamedTuple):
@@ -160,7 +161,7 @@ def _pictures(piece: _Piece, recipe: Recipe) -> Iterator[tuple[float | None, np.
     """A photo, or a video's keyframes. A video's damage is raised last."""
     file = piece.file
     if not file.is_video:
-        yield None, copies.photo(file, recipe.at_least)
+        yield None, copies.photo(file, recipe.at_least, recipe.grey)
         return
     with open_video(file.path) as video:
         if file.has_still and video.seconds <= _LIVE_SECONDS:

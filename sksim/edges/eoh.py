@@ -5,18 +5,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import skimage
 from PIL import Image
-from scipy import ndimage
 
 from ..data.collection import Collection
 from ..data.inputs.checks import InputError, unknown, whole_number
 from ..data.jobs import kernel
+from .canny import HEIGHT, ROW, WIDTH, edges_of, smoothed, sobel
 from .vectors import Scorer, by_cosine
 
-WIDTH, HEIGHT = 320, 240
-SIGMA = 1.4
-THRESHOLDS = (0.25, 0.6)  # fractions of the picture's peak gradient, as in MATLAB
 MASKS = {
     "horizontal": [[1, 2, 1], [0, 0, 0], [-1, -2, -1]],
     "vertical": [[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]],
@@ -28,7 +24,9 @@ MAX_BLOCKS, MAX_BINS = 60, 36
 
 # An edge pixel is one uint32: its position (17 bits), its strongest mask (3) and its gradient's angle (12).
 _ANGLES = 2880  # steps in 180°: the borders of 4, 5, 6, 8, 9, 12, 16, 18 and 36 bins fall exactly on a step
-_FLAT = 1e-3  # a peak gradient below this, in grey levels, is rounding error
+_SLOPES = 2**14
+_ARCTAN = (np.arctan(np.arange(_SLOPES + 1) / _SLOPES) / np.pi * _ANGLES).astype(np.float32)  # in those steps
+_MASKS = np.array(list(MASKS.values()), np.float32)
 
 
 def find_edges(image: np.ndarray) -> np.ndarray:
@@ -38,7 +36,7 @@ def find_edges(image: np.ndarray) -> np.ndarray:
     -------
     bool array of shape (240, 320)
     """
-    return _canny(_smoothed(image))
+    return np.isin(np.arange(HEIGHT * WIDTH), edge_pixels(image) >> 15).reshape(HEIGHT, WIDTH)
 
 
 def cell_histograms(
@@ -71,13 +69,35 @@ def cell_histograms(
 
 
 def edge_pixels(image: np.ndarray) -> np.ndarray:
-    """All that any grid or binning needs of a picture: its edge pixels, packed."""
-    smooth = _smoothed(image)
-    position = np.flatnonzero(_canny(smooth))
-    around = (np.arange(-1, 2)[:, None] * WIDTH + np.arange(-1, 2)).ravel()  # no edge lies on the border
-    response = np.reshape(list(MASKS.values()), (-1, 9)) @ smooth.ravel()[around[:, None] + position]
-    angle = np.floor(np.arctan2(-response[0], response[1]) / np.pi * _ANGLES).astype(int) % _ANGLES
-    return (position << 15 | np.abs(response).argmax(axis=0) << 12 | angle).astype(np.uint32)
+    """All that any grid or binning needs of a uint8 RGB or grey picture: its edge pixels, packed."""
+    if image.shape != (HEIGHT, WIDTH):
+        image = np.asarray(
+            Image.fromarray(image).convert("F").resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR)
+        )
+    return _edge_pixels(image)
+
+
+@kernel
+def _edge_pixels(grey: np.ndarray) -> np.ndarray:
+    plane = smoothed(grey)
+    edges = edges_of(plane)
+    pixels = np.empty(len(edges), np.uint32)
+    for i, at in enumerate(edges):
+        strongest, most = 0, np.float32(0)
+        for mask in range(len(_MASKS)):
+            response = np.float32(0)
+            for y in range(3):
+                for x in range(3):
+                    response += _MASKS[mask, y, x] * (
+                        plane[np.uint64(at + (y - 1) * ROW + x - 1)] - plane[at]
+                    )
+            strongest, most = mask if abs(response) > most else strongest, max(abs(response), most)
+        dx, dy = sobel(plane, at)
+        angle = _ARCTAN[int(min(abs(dx), abs(dy)) / max(abs(dx), abs(dy)) * _SLOPES + 0.5)]
+        angle = _ANGLES // 2 - angle if abs(dy) > abs(dx) else angle
+        angle = _ANGLES - angle if (dx < 0) != (dy < 0) else angle
+        pixels[i] = ((at // ROW - 1) * WIDTH + at % ROW - 1) << 15 | strongest << 12 | int(angle) % _ANGLES
+    return pixels
 
 
 def photo_edges(photos: Collection, client: Any = None) -> list[np.ndarray]:
@@ -86,6 +106,7 @@ def photo_edges(photos: Collection, client: Any = None) -> list[np.ndarray]:
         lambda images: map(edge_pixels, images),
         key=("edges",),
         at_least=(WIDTH, HEIGHT),
+        grey=True,
         dtype=np.uint32,
         client=client,
     )
@@ -131,21 +152,6 @@ def _count(
         for pixel in pixels[start:end]:
             counts[picture, cell_of[pixel >> 15] + bin_of[pixel & 0x7FFF]] += 1
         start = end
-
-
-def _smoothed(image: np.ndarray) -> np.ndarray:
-    grey = Image.fromarray(image).convert("F").resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR)
-    return ndimage.gaussian_filter(np.asarray(grey), SIGMA, mode="nearest")
-
-
-def _canny(smooth: np.ndarray) -> np.ndarray:
-    across, down = smooth[:, 2:] - smooth[:, :-2], smooth[2:] - smooth[:-2]
-    sobel_x = across[:-2] + 2 * across[1:-1] + across[2:]
-    sobel_y = down[:, :-2] + 2 * down[:, 1:-1] + down[:, 2:]
-    peak = float(np.sqrt((sobel_x**2 + sobel_y**2).max()))
-    if peak < _FLAT:
-        return np.zeros(smooth.shape, bool)
-    return skimage.feature.canny(smooth, 0, THRESHOLDS[0] * peak, THRESHOLDS[1] * peak, mode="nearest")
 
 
 def eoh(photos: Collection, *, blocks: int = 8, bins: int = 8, orientation: str = "angle") -> Scorer:

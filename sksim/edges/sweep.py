@@ -14,7 +14,8 @@ from ..data.jobs import run_jobs
 from ..data.storage.declarations import SHARE, with_ceiling
 from ..data.storage.store import provenance
 from ..stats.records import mean_variables
-from .eoh import MASKS, SIGMA, THRESHOLDS, check_setting, edge_pixels, histograms, photo_edges
+from .canny import SIGMA, THRESHOLDS
+from .eoh import MASKS, check_setting, edge_pixels, histograms, photo_edges
 from .evaluation import query_record
 from .measures import average_precision, precision_at, rankings, ranks_of
 from .paper import BINS, BLOCKS

@@ -13,15 +13,17 @@ _WIDEST = 0.4  # of the side; an upright phone video in a 16:9 frame has 0.34
 
 
 def without_bars(picture: np.ndarray) -> np.ndarray:
-    """A uint8 RGB picture less its bars, or the picture itself if it has none.
+    """A uint8 RGB or grey picture less its bars, or the picture itself if it has none.
 
     Bars come in pairs on opposite sides, are flat and black, and end in a straight edge. The dark parts of a
     night photo do not, and a white margin is not black.
     """
     if min(picture[0, 0].max(), picture[-1, -1].max()) > 2 * _BLACK:
         return picture
-    grey = np.asarray(Image.fromarray(picture).convert("L"))
+    grey = picture if picture.ndim == 2 else np.asarray(Image.fromarray(picture).convert("L"))
     rows, columns = _between_bars(grey), _between_bars(grey.T)
+    if rows == columns == slice(None):
+        return picture
     inside = grey[rows, columns]
     if not _fills(inside, np.median(grey[0])):
         rows = slice(None)
@@ -32,6 +34,8 @@ def without_bars(picture: np.ndarray) -> np.ndarray:
 
 def _between_bars(grey: np.ndarray) -> slice:
     """The rows between a bar at the top and a bar at the bottom."""
+    if 2 * min(np.count_nonzero(grey[0] <= _BLACK), np.count_nonzero(grey[-1] <= _BLACK)) < grey.shape[1]:
+        return slice(None)
     top, bottom = _edge(grey), _edge(grey[::-1])
     # Where the picture is too dark to show one edge, that bar is taken to be as wide as the other.
     for first, last in [(top, bottom), (top, top), (bottom, bottom)]:

@@ -27,12 +27,12 @@ _version = functools.cache(code_version)  # which takes longer than reading a co
 FrameAt = Callable[[float, Size | None], Keyframe | None]  # as `Video.frame_at`
 
 
-def photo(file: File, at_least: Size | None) -> np.ndarray:
+def photo(file: File, at_least: Size | None, grey: bool = False) -> np.ndarray:
     """`read_image`, through the copy where that pays."""
     if file.size < _LARGE or not _fits(at_least):
-        return read_image(file.path, at_least=at_least)
+        return read_image(file.path, at_least=at_least, grey=grey)
     stored = _copy(file, 0, lambda: Keyframe(0, read_image(file.path, at_least=(SIDE, SIDE))))
-    return _unpacked(stored, at_least).picture
+    return _unpacked(stored, at_least, grey).picture
 
 
 def keyframe(file: File, seconds: float, at_least: Size | None, frame_at: FrameAt) -> Keyframe | None:
@@ -65,7 +65,7 @@ def _packed(decoded: Keyframe) -> bytes:
     return _TIME.pack(decoded.seconds) + buffer.getvalue()
 
 
-def _unpacked(stored: bytes, at_least: Size | None) -> Keyframe:
+def _unpacked(stored: bytes, at_least: Size | None, grey: bool = False) -> Keyframe:
     image = Image.open(io.BytesIO(stored[_TIME.size :]))
-    image.draft(None, at_least)
+    image.draft("L" if grey else None, at_least)
     return Keyframe(_TIME.unpack_from(stored)[0], np.asarray(image))

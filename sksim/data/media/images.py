@@ -23,6 +23,7 @@ _ANIMATED = ("GIF", "PNG", "WEBP", "AVIF")  # the further pictures of other form
 _GLANCE = (16, 16)  # the size at which an animation's frames are compared
 _USUAL_DELAY = 100  # milliseconds, for a frame that states none
 _MAX_TEXT = 256 * 2**20  # bytes of metadata in a PNG; Photoshop's XMP can run to dozens of megabytes
+_BUFFER = 2**16  # bytes; each read from the system lets another thread take over, which costs more than it
 _JPEG_END = b"\xff\xd9"
 _MOTION = re.compile(rb"\0\0\0.ftyp", re.DOTALL)  # the start of a video, which phones put after a photo
 _TRANSPOSES = {  # for each EXIF orientation
@@ -50,7 +51,7 @@ class UnreadableError(InputError):
         return f"Cannot read {self.args[0]}: {self.reason}."
 
 
-def read_image(path: str | Path, *, at_least: Size | None = None) -> np.ndarray:
+def read_image(path: str | Path, *, at_least: Size | None = None, grey: bool = False) -> np.ndarray:
     """Read an image as a viewer would show it.
 
     EXIF rotation is applied, colours are converted to sRGB, and transparency lies over white.
@@ -62,6 +63,8 @@ def read_image(path: str | Path, *, at_least: Size | None = None) -> np.ndarray:
         ``jxl`` extra.
     at_least
         (width, height). Allows a smaller, much quicker result that is still at least this large.
+    grey
+        Only the luma, as (height, width). Of a JPEG, that takes half the time.
 
     Returns
     -------
@@ -73,12 +76,12 @@ def read_image(path: str | Path, *, at_least: Size | None = None) -> np.ndarray:
     >>> read_image(f"{skimage.data_dir}/coffee.png").shape
     (400, 600, 3)
     """
-    return np.asarray(over_white(_read(path, at_least)))
+    return np.asarray(over_white(_read(path, at_least, grey), grey))
 
 
-def _read(path: str | Path, at_least: Size | None) -> Image.Image:
+def _read(path: str | Path, at_least: Size | None, grey: bool = False) -> Image.Image:
     too_large = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
-    with open(os.path.expanduser(path), "rb") as file:
+    with open(os.path.expanduser(path), "rb", buffering=_BUFFER) as file:
         try:
             image = Image.open(_without_avif_exif(file), formats=_formats())
             if image.width * image.height > MAX_PIXELS:
@@ -86,7 +89,8 @@ def _read(path: str | Path, at_least: Size | None) -> Image.Image:
             codes = _color_codes(image, file)
             if image.format in _ANIMATED and getattr(image, "is_animated", False):
                 image.seek(_typical_frame(image))
-            return _as_shown(_decoded(image, file, at_least), codes, at_least)
+            mode = "L" if grey and not image.info.get("icc_profile") else None
+            return _as_shown(_decoded(image, file, mode, at_least), codes, at_least)
         except Image.DecompressionBombError:
             raise UnreadableError(path, too_large) from None
         except Image.UnidentifiedImageError:
@@ -100,7 +104,7 @@ def _read(path: str | Path, at_least: Size | None) -> Image.Image:
 def read_picture(given: ImageLike, kind: str) -> Image.Image:
     """A user's file or array, as RGB or RGBA. ``kind`` says what it is, such as "sketch", for a message."""
     if isinstance(given, str | Path):
-        return _read(existing_file(given, f"{kind} file"), None)
+        return _in_color(_read(existing_file(given, f"{kind} file"), None))
     array = np.asarray(given)
     shaped = array.size and (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4)))
     if shaped and array.dtype.kind in "bf" and array.min() >= 0 and array.max() <= 1:
@@ -110,14 +114,19 @@ def read_picture(given: ImageLike, kind: str) -> Image.Image:
             f"A {kind} must be a file, or a grey, RGB or RGBA array of uint8 or of floats in 0..1, "
             f"not {array.dtype} of shape {array.shape}."
         )
-    return _as_shown(Image.fromarray(array), None, None)
+    return _in_color(_as_shown(Image.fromarray(array), None, None))
 
 
-def over_white(image: Image.Image) -> Image.Image:
-    """An RGB or RGBA image as RGB."""
-    if image.mode == "RGB":
-        return image
-    return Image.composite(image.convert("RGB"), Image.new("RGB", image.size, "white"), image)
+def _in_color(image: Image.Image) -> Image.Image:
+    return image if image.mode in ("RGB", "RGBA") else image.convert("RGB")
+
+
+def over_white(image: Image.Image, grey: bool = False) -> Image.Image:
+    """An image as RGB, or as grey."""
+    if image.mode == "RGBA":
+        image = Image.composite(image.convert("RGB"), Image.new("RGB", image.size, "white"), image)
+    mode = "L" if grey else "RGB"
+    return image if image.mode == mode else image.convert(mode)
 
 
 @functools.cache
@@ -165,10 +174,10 @@ def _typical_frame(animation: Image.Image) -> int:
     return int(abs(np.array(glances) - median).sum(axis=1).argmin())
 
 
-def _decoded(image: Image.Image, file: BinaryIO, at_least: Size | None) -> Image.Image:
+def _decoded(image: Image.Image, file: BinaryIO, mode: str | None, at_least: Size | None) -> Image.Image:
     is_jpeg = image.format in ("JPEG", "MPO")
     if at_least:
-        image.draft(None, at_least[::-1] if is_jpeg and _orientation(image) > 4 else at_least)
+        image.draft(mode, at_least[::-1] if is_jpeg and _orientation(image) > 4 else at_least)
     try:
         image.load()
     except OSError:
@@ -222,9 +231,7 @@ def _as_shown(image: Image.Image, codes: ColorCodes | None, at_least: Size | Non
         image = Image.fromarray(to_srgb(np.asarray(image.convert("RGB")), codes))
     elif profile and (transform := _from_profile(profile, image.mode)):
         image = transform.apply(image)
-    if image.mode != "RGB":
-        image = image.convert("RGB")
-    return Image.merge("RGBA", [*image.split(), alpha]) if alpha else image
+    return Image.merge("RGBA", [*image.convert("RGB").split(), alpha]) if alpha else image
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

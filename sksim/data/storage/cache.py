@@ -91,8 +91,14 @@ def _file_hashes(folder: Path) -> dict[str, int]:
         prefix = _prefix(Path(parent))
         for name in files:
             if not name.startswith("."):  # such as an editor's lock
-                hashes[prefix + name] = zlib.crc32(Path(parent, name).read_bytes())
+                path = os.path.join(parent, name)
+                hashes[prefix + name] = _file_hash(path, stamp_of(os.stat(path)))
     return hashes
+
+
+@cache
+def _file_hash(path: str, stamp: str) -> int:
+    return zlib.crc32(Path(path).read_bytes())
 
 
 _IMPORTED = _file_hashes(PACKAGE)

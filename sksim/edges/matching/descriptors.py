@@ -11,7 +11,7 @@ from PIL import Image
 from ...data.collection import Collection
 from ...data.inputs.checks import InputError
 from ...data.media.bars import without_bars
-from ..eoh import HEIGHT, WIDTH
+from ..canny import HEIGHT, WIDTH
 from ..vectors import Scorer, by_cosine
 
 HOG_SIDE, HOG_CELL = 128, 16
