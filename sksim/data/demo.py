@@ -13,12 +13,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from filelock import FileLock
 from PIL import Image, ImageDraw, ImageFilter
 
 from .jobs import run_jobs
 from .storage.cache import cache_folder, digest
 
 WIDTH, HEIGHT = 320, 240
+_BLURRED = (80, 60)  # the detail that a background keeps
 _SOURCES = {
     "skimage.data": [
         "astronaut.png",
@@ -77,24 +79,27 @@ def demo_folder(*, scenes: int = 2400, sketches: int = 120, seed: int = 0) -> Pa
     folder = cache_folder() / f"demo-{digest(Path(__file__).read_text('utf-8'), scenes, sketches, seed)}"
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        draft = Path(tempfile.mkdtemp(dir=folder.parent))
-        try:
-            sources = [
-                Image.open(str(files(package) / name)).convert("RGB")
-                for package, names in _SOURCES.items()
-                for name in names
-            ]
-            jobs = [("photos", i) for i in range(scenes)] + [("sketches", i) for i in range(sketches)]
-            written = dict(run_jobs(_write, (draft, sources, seed), jobs, label="Generating the demo"))
-            drawn = [written[job] for job in jobs]
-            _write_pairs(draft / "pairs.csv", sketches=drawn[scenes:], scenes=drawn[:scenes])
-            draft.rename(folder)
-        except OSError:
+        with FileLock(folder.with_name(".demo.lock")):
             if not folder.is_dir():  # else another run was quicker
-                raise
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+                _generate(folder, scenes, sketches, seed)
     return folder
+
+
+def _generate(folder: Path, scenes: int, sketches: int, seed: int) -> None:
+    sources = [
+        Image.open(str(files(package) / name)).convert("RGB")
+        for package, names in _SOURCES.items()
+        for name in names
+    ]
+    jobs = [("photos", i) for i in range(scenes)] + [("sketches", i) for i in range(sketches)]
+    draft = Path(tempfile.mkdtemp(dir=folder.parent))
+    try:
+        written = dict(run_jobs(_write, (draft, sources, seed), jobs, label="Generating the demo"))
+        drawn = [written[job] for job in jobs]
+        _write_pairs(draft / "pairs.csv", sketches=drawn[scenes:], scenes=drawn[:scenes])
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _write(shared: tuple[Path, list[Image.Image], int], job: tuple[str, int]) -> _Drawn:
@@ -134,32 +139,43 @@ def _pixels(outline: np.ndarray) -> list[tuple[float, float]]:
     return [(point.real, point.imag) for point in outline]
 
 
-def _patch(sources: list[Image.Image], rng: np.random.Generator, share: tuple[float, float]) -> Image.Image:
-    """A crop of a sample photo that covers this share of its height, in a random light."""
+def _crop(sources: list[Image.Image], rng: np.random.Generator, share: tuple[float, float]) -> Image.Image:
+    """A part of a sample photo that covers this share of its height, in a random light."""
     source = sources[rng.integers(len(sources))]
     height = min(source.height, source.width * HEIGHT / WIDTH) * rng.uniform(*share)
     width = height * WIDTH / HEIGHT
     left, top = rng.uniform(0, source.width - width), rng.uniform(0, source.height - height)
-    patch = source.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR, (left, top, left + width, top + height))
     light = np.diag(rng.uniform(0.7, 1.25, 3))[rng.permutation(3) if rng.random() < 0.35 else slice(None)]
-    return patch.convert("RGB", tuple(np.column_stack([light, np.zeros(3)]).ravel()))
+    matrix = tuple(np.column_stack([light, np.zeros(3)]).ravel())
+    return source.crop((left, top, left + width, top + height)).convert("RGB", matrix)
 
 
 def _scene(
     shape: str, sources: list[Image.Image], rng: np.random.Generator
 ) -> tuple[Image.Image, np.ndarray]:
     """The picture, and the outline of its shape."""
-    scene = _patch(sources, rng, (0.15, 0.6)).filter(ImageFilter.BoxBlur(2))
+    ground = _crop(sources, rng, (0.15, 0.6))
+    scene = ground.resize(_BLURRED, Image.Resampling.BOX).resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR)
     spots = [
         complex(*rng.uniform(0, (WIDTH, HEIGHT))) + np.array(SHAPES["disc"]) @ [1, 1j] * rng.uniform(10, 30)
         for _ in range(rng.integers(3))
     ]
     outline = _outline(shape, rng)
     for patch in [*spots, outline]:
-        mask = Image.new("L", scene.size)
-        ImageDraw.Draw(mask).polygon(_pixels(patch), fill=255)
-        scene.paste(_patch(sources, rng, (0.08, 0.25)), mask=mask.filter(ImageFilter.BoxBlur(0.5)))
+        _paint(scene, patch, _crop(sources, rng, (0.08, 0.25)))
     return scene, outline
+
+
+def _paint(scene: Image.Image, outline: np.ndarray, texture: Image.Image) -> None:
+    """Fill an outline with its part of a texture that is stretched over the whole scene."""
+    corners = np.array(_pixels(outline))
+    first = np.maximum(corners.min(axis=0) - 1, 0).astype(int)
+    end = np.minimum(corners.max(axis=0) + 3, scene.size).astype(int)
+    mask = Image.new("L", tuple(end - first))
+    ImageDraw.Draw(mask).polygon((corners - first).ravel().tolist(), fill=255)
+    part = (np.array([first, end]) * texture.size / scene.size).ravel()
+    patch = texture.resize(mask.size, Image.Resampling.BILINEAR, tuple(part))
+    scene.paste(patch, tuple(first), mask.filter(ImageFilter.BoxBlur(0.5)))
 
 
 def _sketch(outline: np.ndarray, rng: np.random.Generator) -> Image.Image:

@@ -42,7 +42,7 @@ def kernel(function: Callable | None = None, **options: Any) -> Any:
         return lambda function: kernel(function, **options)
     # numba notices edits to the kernel's own file only. Its callees lie in its folder, and its name is its key.
     function.__qualname__ += "_" + folder_version(Path(function.__code__.co_filename).parent)[:8]
-    options = {"nogil": True, "error_model": "numpy", **options}
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     _announced_kernels().add(function)
     try:
         return numba.njit(cache=True, **options)(function)

@@ -70,7 +70,7 @@ def edges_of(plane: np.ndarray) -> np.ndarray:
     bits, most = strength.view(np.int32), np.int32(0)  # these order as the floats do, and run in vectors
     for at in range(_SIZE):
         most = max(most, np.int32(bits[at] * _INSIDE[at]))
-    peak = max(np.int32(most).view(np.float32), _FLAT)
+    peak = max(float(np.int32(most).view(np.float32)), _FLAT)
     weak, strong = np.float32(THRESHOLDS[0] * peak), np.float32(THRESHOLDS[1] * peak)
     for at in range(ROW + 1, _SIZE - ROW - 1):
         is_ridge = _is_ridge(plane, strength, at) & _INSIDE[at]

@@ -1,6 +1,7 @@
 """Finding, reading, copying and executing the notebooks."""
 
 import ast
+import atexit
 import logging
 import os
 import re
@@ -26,6 +27,8 @@ from ..stats import wording
 from .parameters import COMPUTED, DATA, as_list
 
 RECORDED = "application/vnd.sksim.parameters+json"
+# Importing and compiling make millions of objects, which the collector would otherwise go through again and again.
+_FEWER_COLLECTIONS = "__import__('gc').set_threshold(50_000)"
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the notebooks inside the package. In a checkout they lie beside it.
 SHIPPED = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent / "notebooks"
@@ -93,6 +96,16 @@ class _ThisPython(AsyncKernelManager):
         self.transport_encryption = "auto"  # else other users of the machine could read the outputs
 
 
+class _BesideOthers(_ThisPython):
+    """Its matrix products leave the other cores alone, and it has no progress bars to get mixed up."""
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        modest = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
+        await super().start_kernel(**options, env=os.environ | modest)
+        # Ctrl-C reaches only the main thread, and not the one that would stop this kernel.
+        atexit.register(self.provisioner.process.kill)  # type: ignore[union-attr]
+
+
 def copy_notebooks(folder: Path) -> list[Path]:
     """Copy the shipped notebooks into a folder, to edit. No file is replaced."""
     sources = sorted(SHIPPED.glob("*.ipynb"))
@@ -102,7 +115,7 @@ def copy_notebooks(folder: Path) -> list[Path]:
     return [shutil.copyfile(source, folder / source.name) for source in sources]
 
 
-def execute(notebook: Notebook, values: Mapping[str, Any]) -> Executed:
+def execute(notebook: Notebook, values: Mapping[str, Any], *, beside_others: bool = False) -> Executed:
     """Run a notebook with these parameters. Its progress goes to stderr."""
     logging.getLogger("papermill").setLevel(logging.ERROR)
     node = _read(notebook.path)
@@ -120,6 +133,7 @@ def execute(notebook: Notebook, values: Mapping[str, Any]) -> Executed:
     cell = _parameters_cell(node)
     node.cells.insert(0 if cell is None else cell + 1, nbformat.v4.new_code_cell(recordings[0]))
     node.cells.append(nbformat.v4.new_code_cell(recordings[1]))
+    node.cells.insert(0, nbformat.v4.new_code_cell(_FEWER_COLLECTIONS))
     try:
         node = papermill.execute_notebook(
             nbformat.v4.upgrade(node),
@@ -128,7 +142,7 @@ def execute(notebook: Notebook, values: Mapping[str, Any]) -> Executed:
             progress_bar=False,
             request_save_on_cell_execute=False,
             stderr_file=sys.stderr,
-            kernel_manager_class=_ThisPython,
+            kernel_manager_class=_BesideOthers if beside_others else _ThisPython,
             shutdown_kernel="immediate",
         )
     except papermill.PapermillExecutionError as error:
@@ -141,7 +155,7 @@ def execute(notebook: Notebook, values: Mapping[str, Any]) -> Executed:
         cell.outputs[-1].data[RECORDED] for cell in node.cells if cell.source in recordings and cell.outputs
     ]
     first, last = records[0], records[-1]  # the same, if the notebook stopped early
-    node.cells = [cell for cell in node.cells if cell.source not in recordings]
+    node.cells = [cell for cell in node.cells if cell.source not in [*recordings, _FEWER_COLLECTIONS]]
     return Executed(node, first["values"] | last["values"], first["paths"] + last["paths"])
 
 

@@ -67,7 +67,7 @@ class Draft:
         """Stop a run for sharing if a file holds one of these paths, or of those given before."""
         self.private += paths
         private = [path.encode() for path in self.private if len(Path(path).parts) > 2]
-        for name in self.owners:
+        for name in list(self.owners):  # to which another step may be adding
             content = (self.folder / name).read_bytes()
             if any(path in content for path in private):
                 raise InputError(f"{name} holds a path of this machine, so nothing was published.")

@@ -3,10 +3,12 @@
 import sys
 from collections.abc import Sequence
 from itertools import count
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import nbformat
 
+from ..data.demo import demo_folder
 from ..data.media.files import refuse_inside
 from ..data.sketch_log import read_rows
 from ..data.storage import store
@@ -15,7 +17,7 @@ from ..edges.sketch import read_queries
 from ..stats import join
 from . import export
 from .inputs import Study, connect
-from .notebooks import execute
+from .notebooks import SHIPPED, execute
 from .output import Draft, drafting, read_record
 from .parameters import DATA, plain
 from .plan import Given, Plan, Step, make_plan
@@ -33,10 +35,7 @@ def run_study(given: Sequence[Given], notebooks: Sequence[Path] = ()) -> Path:
 
     page = export.Page(plan.options.get("credit", ""), publish)
     with drafting(out, [step.stem for step in plan.steps], source=source, publish=publish) as draft:
-        reports = []
-        for number, step in enumerate(plan.steps, 1):
-            print(f"[{number}/{len(plan.steps)}] {step.stem}", file=sys.stderr)
-            reports.append(_run_step(step, draft, page))
+        reports = _run_steps(plan.steps, draft, page, together=_is_the_demo(plan.steps))
         notices = plan.notices + _join_batches(plan.steps, draft)
         files = sorted(name for name in draft.owners if not name.endswith(".html"))
         title = plan.options.get("title") or export.default_title(reports)
@@ -44,10 +43,33 @@ def run_study(given: Sequence[Given], notebooks: Sequence[Path] = ()) -> Path:
     return out / "index.html"
 
 
-def _run_step(step: Step, draft: Draft, page: export.Page) -> export.Report:
+def _is_the_demo(steps: list[Step]) -> bool:
+    """Whether these are the default studies as they come, which need nothing of each other and little memory."""
+    return all(
+        step.notebook.path.parent == SHIPPED and step.notebook.is_default and not step.values
+        for step in steps
+    )
+
+
+def _run_steps(steps: list[Step], draft: Draft, page: export.Page, *, together: bool) -> list[export.Report]:
+    """One after the other or, since much of a small study runs on one core, side by side."""
+
+    def run(step: Step) -> export.Report:
+        sys.stderr.write(f"[{steps.index(step) + 1}/{len(steps)}] {step.stem}\n")
+        return _run_step(step, draft, page, together)
+
+    if not together:
+        return list(map(run, steps))
+    with ThreadPool(len(steps)) as pool:  # waits for all after an error, but for none after an interrupt
+        reports = pool.map_async(run, steps, chunksize=1)
+        demo_folder()  # while their kernels start
+        return reports.get()
+
+
+def _run_step(step: Step, draft: Draft, page: export.Page, together: bool) -> export.Report:
     with draft.results_of(step.stem) as folder:
         values = {name: plain(value) for name, value in step.values.items()}
-        executed = execute(step.notebook, values | {"out": str(folder)})
+        executed = execute(step.notebook, values | {"out": str(folder)}, beside_others=together)
     private = [*executed.paths, str(folder), str(step.notebook.path.resolve())]
     report = export.report(executed, step, page, private)
     draft.write(report.link, report.html, owner=step.stem)

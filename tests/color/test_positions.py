@@ -2,6 +2,7 @@ import color_reference as reference
 import numpy as np
 import pytest
 
+import sksim
 from sksim.color.experiment import standings
 from sksim.color.rankers import Ranker, as_ranker
 
@@ -57,3 +58,16 @@ def test_positions_equal_brute_force(names, theta, cap):
             exact += found == ((above, (scores == own).sum()) if above < cap else (cap, 1))
             total += 1
     assert exact >= 0.995 * total > 0
+
+
+@pytest.mark.parametrize(("off", "better"), [(1, 0), (30, 2), (28.4, 2), (28.3, 0)])
+def test_a_rival_that_matches_one_circle_counts_at_a_small_sigma(off, better):
+    """At σ = 4, two circles this far off add 2 (1600 − off²) / 16 and two IDFs, and one exact circle 100 and one.
+
+    At 28.3, the target wins only by its second IDF, ln(3 / 2).
+    """
+    circles = np.array([[[50, 50, 50, 0, 0], [250, 200, 50, 0, 0]]], "f4")
+    images = [circles[0] + [off, 0, 0, 0, 0], circles[0, :1], circles[0, 1:]]
+    signatures = sksim.Signatures(np.vstack(images), np.ones(4), [0, 2, 3, 4])
+    found = standings(signatures, 0, circles, np.array([4.0]), [(0, 1)], [as_ranker("idf")], theta=40, cap=9)
+    assert found.better.item() == better

@@ -284,3 +284,13 @@ def test_primaries_11_have_dci_white():
     light = np.array([[[0.6, 0.2, 0.1], [1, 1, 1]]])
     found = gamut.to_srgb(np.rint(light * 65535).astype(np.uint16), gamut.ColorCodes(11, gamut.LINEAR))
     np.testing.assert_allclose(found, 255 * (1.055 * (light @ matrix.T) ** (1 / 2.4) - 0.055), atol=1)
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+def test_grey_is_the_luma_of_the_picture_as_it_is_shown(tmp_path, suffix):
+    exif = Image.Exif()
+    exif[274] = 6  # a quarter turn
+    colour = read_back(path := tmp_path / f"a{suffix}", SCENE, exif=exif)
+    grey = sksim.read_image(path, grey=True)
+    assert grey.shape == (96, 64)
+    assert corners(grey) == pytest.approx(corners(colour) @ [0.299, 0.587, 0.114], abs=1.5)

@@ -5,6 +5,7 @@ import weakref
 
 import numpy as np
 import pytest
+import skimage
 from PIL import Image
 from scipy import sparse
 from skimage import color, feature
@@ -15,7 +16,9 @@ from sklearn.preprocessing import FunctionTransformer
 
 import sksim
 from sksim import InputError
-from sksim.edges.matching import diffusion, pixels, shape
+from sksim.edges.matching import alignment, diffusion, pixels, shape
+from sksim.edges.matching.descriptors import hog_vector
+from sksim.edges.matching.photo_features import describe_photos
 from sksim.edges.methods import build_index
 from sksim.edges.vectors import unit
 
@@ -205,3 +208,26 @@ def test_an_index_goes_with_its_collection(small_demo, method):
     del photos, index
     gc.collect()
     assert alive() is None
+
+
+def test_hog_is_scikit_images(polygon):
+    for picture in [
+        skimage.data.coffee(),
+        skimage.data.astronaut(),
+        polygon(4, rotation=45),
+        polygon(4, filled=True),
+    ]:
+        grey = np.asarray(Image.fromarray(picture).convert("F").resize((128, 128), Image.Resampling.BILINEAR))
+        expected = skimage.feature.hog(grey, pixels_per_cell=(16, 16), cells_per_block=(2, 2))
+        np.testing.assert_allclose(hog_vector(picture), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("foreground", [False, True])
+@pytest.mark.parametrize("strength", [False, True])
+def test_each_ablation_gets_its_own_edges(folder_of, strength, foreground):
+    picture = skimage.data.coffee()[:96, :96]
+    [found] = describe_photos(folder_of({"a": picture}), strength=strength, foreground=foreground)
+    planes = pixels.opponent_planes(picture)
+    weights = pixels.edge_weights(pixels.foreground_of(pixels.halved(planes))) if foreground else shape.EVEN
+    votes = pixels.orientation_map(planes, weights, strength)
+    assert np.array_equal(found["layout"], alignment.as_bytes(alignment.describe_layout(votes)))

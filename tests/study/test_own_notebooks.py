@@ -135,3 +135,25 @@ def test_ctrl_c_ends_in_one_line(tmp_path):
     assert message.splitlines()[-1].startswith("Interrupted. What was finished is kept in")
     with pytest.raises(ProcessLookupError):
         os.kill(int(kernels[0]), 0)
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_the_demos_studies_run_side_by_side_and_a_failure_keeps_the_others_result(
+    tmp_path, monkeypatch, fails
+):
+    meeting = (
+        "import os, time\nopen('{}.here', 'w').close()\nfor _ in range(600):\n"
+        "    if os.path.exists('{}.here'): break\n    time.sleep(0.1)\nelse: raise TimeoutError"
+    )
+    (shipped := tmp_path / "shipped").mkdir()
+    for name, other, last in [("a", "b", f"assert not {fails}"), ("b", "a", "time.sleep(1)")]:
+        write(path := shipped / f"{name}.ipynb", "out = None", meeting.format(name, other), last)
+        notebook = nbformat.read(path, 4)
+        notebook.metadata.sksim = {"default": True}
+        nbformat.write(notebook, path)
+    for module in ("plan", "run"):
+        monkeypatch.setattr(f"sksim.study.{module}.SHIPPED", shipped)
+    monkeypatch.setattr("sksim.study.run.demo_folder", lambda: None)
+    result = CliRunner().invoke(main, ["run", "--out", "out"])
+    assert result.exit_code == fails and "TimeoutError" not in result.output
+    assert {page.stem for page in tmp_path.glob("out/**/*.html")} == ({"b"} if fails else {"a", "b", "index"})

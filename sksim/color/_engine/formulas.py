@@ -11,9 +11,9 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from ...data.inputs.checks import InputError
+from ...data.inputs.snapshots import jitted, snapshot
 from .farthest import farthest_distances
 from .interface import EXAMPLE, Matches, Tuples
-from .snapshots import jitted, snapshot
 
 TILE = 128  # the loop takes distances in rows of this length, with one circle's figures for each column
 MISS = -0.0  # adds nothing, and a sum stays −0.0 only while every circle has missed

@@ -46,9 +46,16 @@ def index_of(signatures: Tuples, scale: tuple[float, ...], block: int, shape: tu
     )
 
 
-def new_index(signatures: Tuples, scale: np.ndarray, block: int, shape: np.ndarray) -> TupleIndex:
+def unsorted(signatures: Tuples, scale: np.ndarray) -> TupleIndex:
+    """The scaled tuples by image, as one block with no cells."""
     by_image = signatures.points if (scale == 1).all() else signatures.points * scale
     by_image.flags.writeable = False  # one type for numba to compile
+    none, starts, n = np.empty((0, 5), np.float32), np.empty((1, 0), np.uint32), len(signatures)
+    return TupleIndex(none, starts[0], starts, none, np.zeros(5, int), n, n, by_image, signatures.offsets)
+
+
+def new_index(signatures: Tuples, scale: np.ndarray, block: int, shape: np.ndarray) -> TupleIndex:
+    by_image = unsorted(signatures, scale).by_image
     sample = by_image[:: len(by_image) // 50_000 + 1]
     edges = np.full((5, shape.max() + 1), np.inf, np.float32)
     edges[:, 0] = -np.inf
@@ -76,7 +83,8 @@ def _sort_into(index: TupleIndex) -> None:
                 cells[t] += _cell(index.edges, row, index.shape[row], points[base + t, axis])
             starts[cells[t] + 1] += 1
         starts[0] = base
-        starts[:] = np.cumsum(starts)
+        for cell in range(1, len(starts)):
+            starts[cell] += starts[cell - 1]
         free = starts.copy()
         for image in range(first, end):
             for t in range(offsets[image], offsets[image + 1]):

@@ -15,15 +15,18 @@ def adaptive_kmeans(
     Each round moves the centres, merges close ones and drops light ones. The bar for "light" rises to
     ``min_weight`` over the rounds, as the early clusters are small just because they are many.
     """
-    clusters = np.zeros((len(seeds), 6), np.float32)
-    clusters[:, :5] = pixels[:, seeds].T
+    clusters = np.empty((len(seeds), 6), np.float32)
+    for c, seed in enumerate(seeds):
+        for axis in range(5):
+            clusters[c, axis] = pixels[axis, seed]
     for done in range(1, rounds + 1):
         clusters = _moved(pixels, clusters)
         _merge(clusters, merge_distance)
-        clusters = clusters[clusters[:, 5] >= min(min_weight * done / rounds, clusters[:, 5].max())]
+        clusters = _without_light(clusters, min_weight * done / rounds)
     return _moved(pixels, clusters)
 
 
+# These loops are written out, since numba takes seconds to compile the indexing of whole arrays.
 @kernel
 def _moved(pixels: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """The mean and the share of the pixels nearest to each centre, less the centres that get none."""
@@ -35,12 +38,24 @@ def _moved(pixels: np.ndarray, clusters: np.ndarray) -> np.ndarray:
         for axis in range(5):
             sums[owner, axis] += pixels[axis, i]
         sums[owner, 5] += 1
-    sums = sums[sums[:, 5] > 0]
     for c in range(len(sums)):
         for axis in range(5):
-            sums[c, axis] /= sums[c, 5]
-        sums[c, 5] /= n
-    return sums.astype(np.float32)
+            clusters[c, axis] = sums[c, axis] / sums[c, 5]
+        clusters[c, 5] = sums[c, 5] / n
+    return _without_light(clusters, 0.5 / n)
+
+
+@kernel
+def _without_light(clusters: np.ndarray, bar: float) -> np.ndarray:
+    """Move up the clusters that weigh at least as much as the bar, or as the heaviest, and give those."""
+    heaviest, kept = 0.0, 0
+    for c in range(len(clusters)):
+        heaviest = max(heaviest, clusters[c, 5])
+    for c in range(len(clusters)):
+        for column in range(6):
+            clusters[kept, column] = clusters[c, column]
+        kept += clusters[c, 5] >= min(bar, heaviest)
+    return clusters[:kept]
 
 
 @kernel

@@ -17,7 +17,7 @@ from numba.extending import models, overload, register_model
 from ...data.jobs import kernel
 
 LANES = 32
-inner = kernel(forceinline=True, _nrt=False)  # for the steps of a hot loop
+inner = kernel(forceinline=True, _nrt=False, no_cpython_wrapper=True)  # for the steps of a hot loop
 intrinsic: Any = extending.intrinsic  # callers leave out the first argument, which numba supplies
 _CACHE_LINE = 64  # bytes
 _ELEMENTS = {

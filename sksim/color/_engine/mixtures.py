@@ -6,17 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...data.jobs import kernel
-from .counting import (
-    STEP,
-    Chains,
-    Standing,
-    Tally,
-    add_up,
-    find_open,
-    list_rivals,
-    new_tally,
-    standing_of,
-)
+from .counting import STEP, Chains, Standing, Tally, add_up, find_open, list_rivals, new_tally, standing_of
 from .distances import BLOCK, GRID, circle_at, in_lanes, squared_distance, survey, with_margin
 from .formulas import MISS
 from .index import TupleIndex, index_of
@@ -35,7 +25,7 @@ def log_mixtures(signatures: Tuples, circles: np.ndarray, sigma: float) -> np.nd
     out, images = np.empty((len(grouped), len(signatures), LANES)), np.arange(len(signatures))
     for group, rows in enumerate(out):
         _log_mixtures(signatures.points, signatures.offsets, images, grouped[group, 0], sigmas[group], rows)
-    return np.hstack(out[..., : len(circles)])[:, : len(circles)]
+    return np.hstack(list(out[..., : len(circles)]))[:, : len(circles)]
 
 
 @kernel

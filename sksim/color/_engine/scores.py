@@ -7,7 +7,7 @@ import numpy as np
 from ...data.jobs import cores, kernel
 from .distances import nearest_to_many
 from .formulas import TILE, Formula, figures_of
-from .index import TupleIndex, index_of, nearest_distances, new_index
+from .index import TupleIndex, index_of, nearest_distances, unsorted
 from .interface import Tuples
 
 BLOCK, GRID = 2**18, (16, 8, 4, 1, 48)
@@ -44,7 +44,7 @@ def nearest_of_all(
     signatures: Tuples, scale: tuple[float, ...], circles: np.ndarray, theta: float
 ) -> np.ndarray:
     """(k, N) least distances for many circles at once, in a space that is used only once."""
-    index = new_index(signatures, np.array(scale, np.float32), len(signatures), np.ones(5, int))
+    index = unsorted(signatures, np.array(scale, np.float32))
     distances = np.empty((len(circles), len(signatures)), np.float32)
     nearest_to_many(index, 0, circles, theta, distances)
     return distances

@@ -64,11 +64,11 @@ def read_image(path: str | Path, *, at_least: Size | None = None, grey: bool = F
     at_least
         (width, height). Allows a smaller, much quicker result that is still at least this large.
     grey
-        Only the luma, as (height, width). Of a JPEG, that takes half the time.
+        Only the luma. Of a JPEG, that takes half the time.
 
     Returns
     -------
-    uint8 array of shape (height, width, 3)
+    uint8 array of shape (height, width, 3), or (height, width) if it is ``grey``
 
     Examples
     --------

@@ -7,8 +7,6 @@ from typing import Any
 import numba
 import numpy as np
 
-from ...data.storage.cache import digest
-
 
 def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple = ()) -> Hashable:
     """A key that changes with a function's code, or with any constant, helper or module attribute that it reads.
@@ -28,7 +26,7 @@ def snapshot(value: Any, names: tuple[str, ...] = (), within: tuple = ()) -> Has
     if isinstance(value, tuple):
         return getattr(value, "_fields", ()), *(snapshot(each, names, within) for each in value)
     if isinstance(value, np.ndarray):
-        return str(value.dtype), digest(value)
+        return str(value.dtype), value.shape, value.tobytes()
     return repr(value), value if isinstance(value, Hashable) else None
 
 
