@@ -5,6 +5,7 @@ import time
 from multiprocessing.pool import Pool
 
 import numpy as np
+from PIL import Image
 from skimage import color, feature, io, transform
 from timing import data
 
@@ -12,7 +13,7 @@ import sksim
 from sksim.data.jobs import cores
 from sksim.data.storage.cache import empty_cache
 from sksim.edges.eoh import cell_histograms
-from sksim.edges.matching.descriptors import HOG_SIDE, hog_vector
+from sksim.edges.matching.descriptors import HOG_CELL, HOG_SIDE
 from sksim.edges.methods import build_index
 
 
@@ -23,7 +24,8 @@ def plain_canny(path):
 
 
 def plain_hog(path):
-    return hog_vector(sksim.read_image(path, at_least=(HOG_SIDE, HOG_SIDE))).sum()
+    grey = Image.open(path).convert("F").resize((HOG_SIDE, HOG_SIDE), Image.Resampling.BILINEAR)
+    return feature.hog(np.asarray(grey), pixels_per_cell=(HOG_CELL, HOG_CELL), cells_per_block=(2, 2)).sum()
 
 
 def clock():

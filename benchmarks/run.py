@@ -9,14 +9,16 @@ from pathlib import Path
 
 BENCHMARKS = [
     "simulation",
-    "rankers",
+    "release",
     "scale",
+    "precision",
     "extraction",
     "eoh",
     "edges",
     "many_photos",
     "many_sketches",
     "long_inputs",
+    "features",
     "video",
     "searches",
     "canvas",

@@ -58,7 +58,7 @@ def simulate(
     n_targets
         How many images to look for. A smaller collection is used whole.
     n_variations
-        Sketches for each target and cell.
+        Sketches for each target and cell. More targets narrow the intervals more cheaply than more variations.
     top_k
         K in the score (K − position) / K. By default min(1000, max(2, ⌈N / 10⌉)).
     theta

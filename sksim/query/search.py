@@ -28,7 +28,7 @@ from .feedback import Feedback, Screen, color_vectors, joint_vectors, pick_evide
 from .fusion import Part, circles_part, in_deviations, in_units
 from .painting import painting_scores
 
-_PICKS_KEPT = 32
+_PICKS_KEPT, _SKETCHES_KEPT = 32, 64
 
 
 class Searcher:
@@ -61,6 +61,7 @@ class Searcher:
                 signatures.link(photos)
         self._embeddings = embeddings
         self._pick_evidence = lru_cache(_PICKS_KEPT)(self._new_pick_evidence)
+        self._kept_circles = lru_cache(_SKETCHES_KEPT)(self._circles_part)
         self._text_scores = lru_cache(1)(self._new_text_scores)
         # The last drawing and its scores, so that dragging a circle costs no line search.
         self._last: dict[str, tuple[Hashable, np.ndarray]] = {}
@@ -127,13 +128,18 @@ class Searcher:
             told = self._text_scores(text)
             parts["words"] = Part(lambda: told, lambda: in_units("text", told))
         if points is not None:
-            parts["circles"] = circles_part(self.signatures, points, ranking)
+            # Paging and picking repeat the circles. A user's own ranker may have been edited since.
+            part_for = self._kept_circles if ranking[0].identity else self._circles_part
+            parts["circles"] = part_for(tuple(map(tuple, points.tolist())), ranking)
         if drawing is not None:
             parts["lines"] = self._lines_part(drawing, build_index(self.photos, method))
         if colours is not None:
             painted = painting_scores(self.signatures, colours)
             parts["painting"] = Part(lambda: painted, lambda: in_deviations("painting", painted))
         return parts
+
+    def _circles_part(self, points: tuple, ranking: tuple) -> Part:
+        return circles_part(self.signatures, np.array(points, np.float32), ranking)
 
     def _lines_part(self, drawing: np.ndarray, index: Index) -> Part:
         def scores(scorer: Scorer) -> np.ndarray:

@@ -226,3 +226,18 @@ def test_a_methods_options_are_passed_on(photos, triangle):
     pd.testing.assert_frame_equal(sksim.search(photos, lines=triangle, align=False), expected)
     with pytest.raises(sksim.InputError, match="align"):
         sksim.search(photos, lines=triangle, aling=False)
+
+
+def test_the_same_circles_follow_a_change_of_ranker_or_of_its_code(photos):
+    side = [1]
+
+    def mine(circles, signatures):
+        return side[0] * np.arange(len(signatures))
+
+    def first(**ranking):
+        return sksim.search(photos, circles=SKY, top_k=1, **ranking).iloc[0]
+
+    assert len({first(ranker="idf", sigma=sigma).score for sigma in (8, 16, 8)}) == 2
+    assert first(ranker=mine)["name"] == photos.names[-1]
+    side[0] = -1
+    assert first(ranker=mine)["name"] == photos.names[0]

@@ -26,10 +26,15 @@ def _l1_distances(circles: np.ndarray, signatures: Signatures, sigma: float) -> 
 
 
 def _weighted_distances(circles: np.ndarray, signatures: Signatures, sigma: float) -> list[np.ndarray]:
-    weights, offsets = signatures.weights + TINY, signatures.offsets
-    greatest = np.repeat(np.maximum.reduceat(weights, offsets[:-1]), np.diff(offsets))
-    extra = sigma**2 * np.log(greatest / weights)
-    return [np.sqrt(row**2 + extra) for row in tuple_distances(circles, signatures, sigma)]
+    def log_ratios() -> np.ndarray:
+        weights, offsets = signatures.weights + TINY, signatures.offsets
+        return np.log(np.repeat(np.maximum.reduceat(weights, offsets[:-1]), np.diff(offsets)) / weights)
+
+    extra = np.float32(sigma**2) * signatures.derived("weight ratios", log_ratios)
+    rows = tuple_distances(circles, signatures, sigma)
+    for row in rows:  # in place, as each has a value for every tuple
+        np.sqrt(np.add(np.square(row, out=row), extra, out=row), out=row)
+    return rows
 
 
 @built_in("sigma", "theta", distances=_l1_distances)

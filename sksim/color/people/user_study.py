@@ -9,6 +9,7 @@ from scipy.special import ndtr
 
 from ...data.game_events import PRACTICE_TARGET, SHOWN, read_events
 from ...data.inputs.checks import InputError, whole_number
+from ...data.jobs import run_jobs
 from ...data.storage.declarations import SHARE, unit_coords
 from ...stats import compare, wording
 from ..measures import chosen_top_k, measure, standing
@@ -85,7 +86,15 @@ def simulated_scores(
         )
 
     targets = choose_targets(len(signatures), n_targets, seed).tolist()
-    return np.array([[score(target, variation) for variation in range(n_variations)] for target in targets])
+    rows = dict(
+        run_jobs(
+            lambda n, target: [score(target, each) for each in range(n)],
+            n_variations,
+            targets,
+            label="Simulating",
+        )
+    )
+    return np.array([rows[target] for target in targets])
 
 
 def study_power(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from ...color.people.errors import PEOPLE, HumanError
 from ...color.people.log import Log, log_on
@@ -140,7 +141,8 @@ def simulate_sessions(
     else:
         units = list(range(len(log.sketches)))
         dim, coords = "sketch", log.sketch_coords()
-    outcomes = dict(run_jobs(_first_screens, plan, units, label="Simulating sessions", client=client))
+    with threadpool_limits(1, "blas"):  # the jobs use every core already
+        outcomes = dict(run_jobs(_first_screens, plan, units, label="Simulating sessions", client=client))
     first = xr.DataArray(
         [outcomes[unit] for unit in units], coords | {"policy": list(chosen)}, (dim, "policy")
     ).T
