@@ -1,8 +1,8 @@
 """Verdicts on the nine claims of Lokoč, Nguyen, Vomlelová and Ngo, computed from a cube.
 
 A claim is a family of contrasts: differences in score, paired by target, that the claim says are above 0.
-It *holds* where all are shown, after Holm's correction; *does not hold* where one is shown false; and is
-otherwise *unclear*. It is *not tested* where the cube lacks its cells.
+It *holds* where all are significant, after Holm's correction; *does not hold* where one is significantly the other
+way; and is otherwise *unclear*. It is *not tested* where the cube lacks its cells.
 """
 
 from collections.abc import Callable
@@ -20,10 +20,11 @@ from .strategies import BASIC, STRATEGIES
 
 FIVE = ("Random", "Dominant", "Saturated", "Border", "Center")  # the strategies of the paper's Figure 3
 ALIKE = 0.1  # the margin within which claim 7 counts two scores as the same
+AS_CLAIMED, OTHER_WAY, UNCLEAR = "significant", "significantly the other way", "not significant"
 OUTCOMES = {
-    wording.LOWER: "shown false",
-    wording.NOT_SHOWN: "unclear",
-    wording.HIGHER: "shown",
+    wording.LOWER: OTHER_WAY,
+    wording.NOT_SIGNIFICANT: UNCLEAR,
+    wording.HIGHER: AS_CLAIMED,
 }  # worst first
 
 Contrasts = dict[str, np.ndarray]
@@ -170,13 +171,13 @@ def _tested(contrasts: Contrasts, cube: xr.Dataset, is_equivalence: bool) -> pd.
         return table.assign(outcome=[OUTCOMES[wording.verdict(row)] for row in table.itertuples()])
     inside = (table.low > -ALIKE) & (table.high < ALIKE)
     outside = (table.low > ALIKE) | (table.high < -ALIKE)
-    return table.assign(outcome=np.select([inside, outside], ["shown", "shown false"], "unclear"))
+    return table.assign(outcome=np.select([inside, outside], [AS_CLAIMED, OTHER_WAY], UNCLEAR))
 
 
 def _verdict(tested: pd.DataFrame) -> str:
-    if (tested.outcome == "shown false").any():
+    if (tested.outcome == OTHER_WAY).any():
         return "does not hold"
-    return "holds" if (tested.outcome == "shown").all() else "unclear"
+    return "holds" if (tested.outcome == AS_CLAIMED).all() else "unclear"
 
 
 def _evidence(tested: pd.DataFrame) -> str:
@@ -186,8 +187,10 @@ def _evidence(tested: pd.DataFrame) -> str:
     example = f"{worst.name} is {wording.interval(worst)}."
     if len(tested) == 1:
         return f"The difference for {example}"
-    shown, false = (tested.outcome == "shown").sum(), (tested.outcome == "shown false").sum()
-    return f"{shown} of {len(tested)} contrasts shown, {false} shown false. Weakest: {example}"
+    agree, oppose = (tested.outcome == AS_CLAIMED).sum(), (tested.outcome == OTHER_WAY).sum()
+    return (
+        f"Of {len(tested)} contrasts, {agree} are significant, and {oppose} the other way. Weakest: {example}"
+    )
 
 
 def _rankers_agree(s: Scores, top_k: int) -> tuple[str, str]:

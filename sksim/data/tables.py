@@ -3,14 +3,14 @@
 import csv
 import numbers
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
-from .inputs.checks import InputError, look_up
-from .storage.store import replacing
+from .inputs.checks import InputError
 
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -30,15 +30,13 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
 }
 
 
-def export_table(table: pd.DataFrame, path: str | Path) -> None:
-    """Write a table as CSV, Markdown or LaTeX, by the suffix of ``path``: ``.csv``, ``.md`` or ``.tex``.
+@dataclass(frozen=True)
+class Entry:
+    """A value that is set for print."""
 
-    A named index becomes the first columns. Columns with several levels, as ``table.unstack("ranker")`` makes
-    them, get grouped headers in LaTeX. Only CSV keeps every digit.
-    """
-    text = look_up("table format", Path(path).suffix, FORMATS)(as_table(table))
-    with replacing(path) as temporary:
-        temporary.write_bytes(text.encode())
+    text: str
+    is_bold: bool = False
+    marks: str = ""  # raised, after the text
 
 
 def as_table(table: object) -> pd.DataFrame:
@@ -60,8 +58,8 @@ def to_csv(table: pd.DataFrame) -> str:
     return table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
 
 
-def to_markdown(table: pd.DataFrame) -> str:
-    """A pipe table.
+def to_markdown(table: pd.DataFrame, notes: Sequence[str] = ()) -> str:
+    """A pipe table, with the notes below it.
 
     Examples
     --------
@@ -70,15 +68,20 @@ def to_markdown(table: pd.DataFrame) -> str:
     | :-- | --: |
     | a\\|b | 0.250 |
     """
-    (header, *body), numeric = _cells(table, lambda text: re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", text))
+    (header, *body), numeric = _cells(table, _Markup(_markdown_text, "**{}**", "<sup>{}</sup>"))
     rule = ["--:" if is_number else ":--" for is_number in numeric]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body))
+    below = f"\n{_markdown_text(' '.join(notes))}\n" if notes else ""
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body)) + below
 
 
-def to_latex(table: pd.DataFrame) -> str:
+def _markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|~&$]", r"\\\g<0>", text)
+
+
+def to_latex(table: pd.DataFrame, notes: Sequence[str] = ()) -> str:
     """A ``tabular`` with the rules of the booktabs package, and a row of headers for each level of the columns."""
     columns = _with_index(table).columns
-    (_, *body), numeric = _cells(table, _latex_text)
+    (_, *body), numeric = _cells(table, _Markup(_latex_text, r"\textbf{{{}}}", r"\textsuperscript{{{}}}"))
     names = [list(name) if isinstance(name, tuple) else [name] for name in columns]
     for name in names[: len(columns) - table.shape[1]]:  # the index's names go into the lowest row
         name.reverse()
@@ -89,7 +92,12 @@ def to_latex(table: pd.DataFrame) -> str:
     for level in range(1, columns.nlevels):
         lines += _latex_groups([name[:level] for name in names])
     lines += [_latex_row([_latex_text(_label(name[-1])) for name in names]), r"\midrule"]
-    return "\n".join([*lines, *map(_latex_row, body), r"\bottomrule", r"\end{tabular}", ""])
+    lines += [*map(_latex_row, body), r"\bottomrule"]
+    lines += [
+        _latex_row([rf"\multicolumn{{{len(names)}}}{{l}}{{\footnotesize {_latex_text(note)}}}"])
+        for note in notes
+    ]
+    return "\n".join([*lines, r"\end{tabular}", ""])
 
 
 def _latex_groups(groups: list[list]) -> list[str]:
@@ -112,9 +120,6 @@ def _latex_text(text: str) -> str:
     return re.sub("-(?=-)", "-{}", text.translate(str.maketrans(_LATEX)))
 
 
-FORMATS = {".csv": to_csv, ".md": to_markdown, ".tex": to_latex}
-
-
 def _with_index(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(drop=isinstance(table.index, pd.RangeIndex) and table.index.name is None)
 
@@ -131,13 +136,22 @@ def _label(value: object) -> str:
     return f"{value:.10g}" if isinstance(value, float) else re.sub(r"[\s\x00-\x1f]+", " ", str(value))
 
 
-def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> tuple[list[list[str]], list[bool]]:
+class _Markup(NamedTuple):
+    escape: Callable[[str], str]
+    bold: str
+    raised: str
+
+
+def _cells(table: pd.DataFrame, markup: _Markup) -> tuple[list[list[str]], list[bool]]:
     """The header and the rows as text on one line, and whether each column holds numbers."""
 
     def text(cell: object) -> str:
+        if isinstance(cell, Entry):
+            value = (markup.bold if cell.is_bold else "{}").format(markup.escape(cell.text))
+            return value + (markup.raised.format(markup.escape(cell.marks)) if cell.marks else "")
         if isinstance(cell, numbers.Real) and not isinstance(cell, numbers.Integral):
             return "" if pd.isna(cell) else f"{cell:.1e}" if 0 < abs(float(cell)) < 0.0005 else f"{cell:.3f}"
-        return "" if cell is None else escape(_label(cell))
+        return "" if cell is None else markup.escape(_label(cell))
 
     flat = _flat(table)
     n_levels = flat.shape[1] - table.shape[1]

@@ -1,6 +1,9 @@
 """What Khaing, Zaw and Aye (2018) and later papers print, to set beside our own measurements."""
 
+from pathlib import Path
+
 import pandas as pd
+import yaml
 
 from ..data.benchmark import Benchmark
 from ..data.inputs.names import class_key
@@ -21,27 +24,9 @@ CLASS_NAMES = {
     31: "Sydney Opera House", 32: "Japanese pagoda", 33: "Chinese pagoda",
 }  # fmt: skip
 
-TABLE_2 = {
-    "EOH (its measure is in doubt)": HEADLINE,
-    "PH-HOG": 0.200,
-    "Siamese CNN": 0.1954,
-    "Perceptual Edge": 0.1513,
-    "GF-HOG": 0.1222,
-    "HOG": 0.1093,
-    "SSIM": 0.0957,
-    "SIFT": 0.0911,
-    "Shape Context": 0.0814,
-    "Structure Tensor": 0.0798,
-}
-
-# As tabulated by Radenović, Tolias and Chum, "Deep Shape Matching", ECCV 2018.
-LATER = {
-    "LKS": 0.245,
-    "AFM": 0.304,
-    "AFM with query expansion": 0.579,
-    "EdgeMAC": 0.461,
-    "EdgeMAC with diffusion": 0.689,
-}
+_PUBLISHED = yaml.safe_load(Path(__file__).with_name("published.yaml").read_text("utf-8"))
+FIGURE_3 = {number: value for value, classes in _PUBLISHED["figure 3"].items() for number in classes}
+TABLE_1 = _PUBLISHED["table 1"]
 
 
 def class_numbers(bench: Benchmark) -> dict[str, int]:
@@ -67,12 +52,15 @@ def caveat(bench: Benchmark) -> str:
     return "Published figures are for the full-size photos, and each paper has its own evaluation code."
 
 
+def by_grid(ours: pd.DataFrame) -> pd.DataFrame:
+    """`sksim.summarize` of our AP by ``blocks``, above the two columns of the paper's Table 1."""
+    eoh, quoted = (pd.DataFrame({"mean": column}) for column in TABLE_1.values())
+    sources = {"MAP here": ours, "EOH in the paper": eoh, "PH-HOG, quoted": quoted}
+    return pd.concat(sources, names=["series", "blocks"])
+
+
 def published(ours: dict[str, float]) -> pd.DataFrame:
     """Our MAP by method, above what others report on the full Flickr15K."""
-    sources = {
-        "measured here, on these data": ours,
-        "the paper's Table 2": TABLE_2,
-        "Radenović, Tolias and Chum (2018)": LATER,
-    }
+    sources = {"measured here, on these data": ours} | _PUBLISHED["MAP on Flickr15K"]
     figures = pd.concat({source: pd.Series(table) for source, table in sources.items()})
     return figures.rename_axis(["source", "method"]).to_frame("MAP as reported")

@@ -9,8 +9,9 @@ from ..data.inputs.checks import InputError
 
 DIGITS = 3
 SIGNIFICANCE = 0.05
-HIGHER, LOWER, NOT_SHOWN = "higher than", "lower than", "not shown to differ from"
-_TITLES = {"sigma": "σ", "theta": "θ", "n_circles": "circles", "n_sketches": "sketches"}
+HIGHER, LOWER, NOT_SIGNIFICANT = "higher than", "lower than", "not significantly different from"
+_TITLES = {"sigma": "σ", "theta": "θ", "n_circles": "circles", "n_sketches": "sketches", "system": "method"}
+_TITLES |= {"merge_distance": "merge distance", "position_weight": "position weight"}
 
 
 def number(value: float, digits: int = DIGITS, *, signed: bool = False) -> str:
@@ -20,6 +21,11 @@ def number(value: float, digits: int = DIGITS, *, signed: bool = False) -> str:
     if digits == DIGITS and 0.00005 <= abs(value) < 0.0005:  # would read as 0, though a test may show it
         digits += 1
     return f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
+
+
+def p_value(p: float, digits: int = DIGITS) -> str:
+    """Such as "0.021", or "< 0.001"."""
+    return f"< {number(10**-digits, digits)}" if p < 10**-digits else number(p, digits)
 
 
 def interval(row: Any, digits: int = DIGITS) -> str:
@@ -39,10 +45,10 @@ def interval(row: Any, digits: int = DIGITS) -> str:
 
 
 def verdict(row: Any) -> str:
-    """What a row of `sksim.compare` shows: "higher than", "lower than" or "not shown to differ from"."""
+    """A row of `sksim.compare` in words: "higher than", "lower than" or "not significantly different from"."""
     row = _one(row)
     if not row["p"] < SIGNIFICANCE:
-        return NOT_SHOWN
+        return NOT_SIGNIFICANT
     return HIGHER if row["difference"] > 0 else LOWER
 
 

@@ -22,6 +22,7 @@ from nbformat import NotebookNode
 from ..data.storage.store import versions
 from ..stats import wording
 from ..views.figures import MIME_TYPE
+from ..views.screens import as_svg, narrowed
 from .inputs import SOURCES
 from .notebooks import Executed, parsed_cell
 from .plan import Step
@@ -65,7 +66,7 @@ def report(executed: Executed, step: Step, page: Page, private: list[str]) -> Re
     sources = [values[name] for name in SOURCES if name in values]
     is_demo = set(sources) == {"none"}
     has_charts = any(block.kind == "chart" for block in blocks)
-    html = _render(
+    html = render(
         "report.html",
         page,
         title=title,
@@ -107,10 +108,11 @@ def index(title: str, reports: list[Report], notices: list[str], files: list[str
     is_one_voice = sum(bool(report.advice) for report in reports) == 1
     glossary = Markup(markdown2html_mistune(GLOSSARY.read_text("utf-8")))
     parts = {"reports": reports, "notices": notices, "files": files, "glossary": glossary}
-    return _render("index.html", page, title=title, is_demo=is_demo, is_one_voice=is_one_voice, **parts)
+    return render("index.html", page, title=title, is_demo=is_demo, is_one_voice=is_one_voice, **parts)
 
 
-def _render(template: str, page: Page, **values: Any) -> str:
+def render(template: str, page: Page, **values: Any) -> str:
+    """One of the pages in ``templates``."""
     return _pages.get_template(template).render(page=page, versions=versions(), today=date.today(), **values)
 
 
@@ -160,12 +162,9 @@ def _output(output: NotebookNode, publish: bool) -> Block | None:
     if MIME_TYPE in data:
         spec = {key: value for key, value in data[MIME_TYPE].items() if key != "$schema"}
         if not publish:
-            return Block("chart", spec)
+            return Block("chart", [spec, narrowed(spec)])
         if "data:image" not in json.dumps(spec):
-            return Block(
-                "html",
-                Markup(f'<div class="chart">{vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])}</div>'),
-            )
+            return Block("html", Markup(as_svg(spec)))
     if publish:
         return Block("withheld", None) if role == "pictures" or "image/png" in data else None
     if "text/html" in data:

@@ -1,7 +1,6 @@
 from . import widgets as widgets
 from .blocks import finding as finding
 from .blocks import pictures as pictures
-from .blocks import rankings as rankings
 from .blocks import say as say
 from .blocks import skipped_files as skipped_files
 from .blocks import table as table
@@ -12,6 +11,8 @@ from .figures import figure as figure
 from .figures import setup as setup
 from .illustrations import draw as draw
 from .illustrations import draw_cells as draw_cells
+from .legends import series as series
+from .rankings import side_by_side as side_by_side
 from .sentences import interval as interval
 from .sentences import label as label
 from .sentences import listed as listed

@@ -5,17 +5,12 @@ from html import escape
 from typing import Any
 
 import pandas as pd
-import xarray as xr
 from IPython.display import display
 
-from ..data.benchmark import Benchmark
 from ..data.storage.cache import digest
 from ..data.tables import as_table
-from ..edges.sketch import read_sketch
 from ..stats import wording
 from .displays import Picture, grid_html, wrapped
-
-_SKETCHES, _PHOTOS = 3, 6  # of `rankings`
 
 
 def show(html: str, role: str, plain: str = "") -> None:
@@ -51,7 +46,7 @@ def table(
         {"selector": f".col{column}", "props": f"text-align: {'right' if is_number else 'left'}"}
         for column, is_number in enumerate(numeric)
     ]
-    styled = texts.style.format(_html).format_index(_html, axis="columns").hide().set_table_styles(sides)
+    styled = texts.style.format(as_html).format_index(as_html, axis="columns").hide().set_table_styles(sides)
     html = styled.set_uuid(digest(numeric)).to_html()
     if folded:
         html = f"<details><summary>{escape(caption)}</summary>{html}</details>"
@@ -78,23 +73,6 @@ def pictures(
     show(above + grid_html(items, width=width, marked=marked) + below, "pictures")
 
 
-def rankings(bench: Benchmark, result: xr.Dataset, method: str) -> None:
-    """Show the best and the worst sketches of what `sksim.evaluate` gave, each beside its first photos."""
-    paths = {query.file.name: query.file.path for query in bench.queries}
-    by_ap = result.ap.to_dataframe().sort_values("ap")
-    for end, ordered in {"best": by_ap[::-1], "worst": by_ap}.items():
-        for name, ap in ordered.drop_duplicates("label").ap.head(_SKETCHES).items():
-            row = result.sel(query=name).isel(rank=slice(_PHOTOS))
-            photos = [(bench.photos.preview(photo), photo) for photo in row.top.values.tolist()]
-            title = f"One of the {end} sketches for {method}: AP {wording.number(ap)}. Relevant photos are framed."
-            pictures(
-                [(read_sketch(paths[name]), name), *photos],
-                title=title,
-                width=116,
-                marked=row["rank"].values[row.hit],
-            )
-
-
 def skipped_files(skipped: Mapping[str, str]) -> None:
     """Count and list the files that a collection left out, if there are any."""
     if skipped:
@@ -104,11 +82,11 @@ def skipped_files(skipped: Mapping[str, str]) -> None:
 
 
 def _paragraph(lead: str, text: str) -> str:
-    bold = f"<strong>{_html(lead)}</strong> " if lead else ""
-    return f"<p>{bold}{_html(text)}</p>"
+    bold = f"<strong>{as_html(lead)}</strong> " if lead else ""
+    return f"<p>{bold}{as_html(text)}</p>"
 
 
-def _html(text: str) -> str:
+def as_html(text: str) -> str:
     """Text with its line breaks, and with none inside "σ = 8"."""
     return escape(text).replace(" = ", "&nbsp;=&nbsp;").replace("\n", "<br>")
 
@@ -121,6 +99,4 @@ def _heading(name: Any) -> str:
 def _cell(value: Any, column: Any, digits: int) -> str:
     if not isinstance(value, float):
         return str(value)
-    if column == "p" and value < 10**-digits:
-        return f"< {wording.number(10**-digits, digits)}"
-    return wording.number(value, digits)
+    return wording.p_value(value, digits) if column == "p" else wording.number(value, digits)

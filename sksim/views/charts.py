@@ -4,7 +4,6 @@ Each takes the names of index levels or columns for its axes. Every other level 
 row is hidden. The result is an Altair chart: show it with `figure`, or write it with ``.save("chart.pdf")``.
 """
 
-from itertools import cycle, islice
 from typing import Any
 
 import altair as alt
@@ -14,11 +13,18 @@ import pandas as pd
 from ..data.inputs.checks import InputError, unknown
 from ..data.tables import as_table
 from ..stats import wording
-from .figures import COLORS, SHAPES, setup
+from .figures import COLORS, setup
+from .legends import series
 
-_PAGE = 780  # pixels, after which panels go on in a new row
+_PAGE = 700  # pixels of panels, after which they go on in a new row
+_WIDTHS = {1: 520, 3: 215}  # of a panel, by their number
+_USUAL_WIDTH = 290
 _FEW_STEPS = 8  # on a line's x axis, up to which they are evenly spaced
-_OUTCOMES = {wording.HIGHER: "higher", wording.LOWER: "lower", wording.NOT_SHOWN: "no difference shown"}
+_OUTCOMES = {
+    wording.HIGHER: "significantly higher",
+    wording.LOWER: "significantly lower",
+    wording.NOT_SIGNIFICANT: "not significant",
+}
 
 
 def dots(
@@ -38,7 +44,7 @@ def dots(
     y = y or next((name for name in as_table(table).index.names if name not in (color, None)), None)
     rows = _rows(table, y=y, color=color)
     n_series, is_difference = rows.color.nunique(), "difference" in table
-    width = 520 if rows.panel.nunique() == 1 else 290
+    width = _WIDTHS.get(rows.panel.nunique(), _USUAL_WIDTH)
     base = alt.Chart(rows, width=width, height=rows.y.nunique() * max(24, 7 * n_series + 6)).encode(
         alt.Y("y:N", title=wording.title(y) if y else None)
         .scale(domain=_in_order(rows.y), type="band", paddingInner=0.3)
@@ -46,9 +52,9 @@ def dots(
         alt.YOffset("color:N").scale(domain=_in_order(rows.color)),
     )
     if color:
-        base = base.encode(_colors(rows, color))
+        base = base.encode(series(color, rows.color, field="color").color)
     elif "p" in table:
-        outcomes = alt.Scale(domain=list(_OUTCOMES.values()), range=[COLORS[0], COLORS[1], COLORS[-1]])
+        outcomes = alt.Scale(domain=list(_OUTCOMES.values()), range=[COLORS[0], COLORS[1], "#999999"])
         base = base.encode(alt.Color("outcome:N", title=None, scale=outcomes).legend(orient="bottom"))
     value = (
         alt.X("value:Q", title=axis or _measure(table)).scale(zero=is_difference).axis(tickCount=width // 80)
@@ -73,14 +79,13 @@ def lines(
 ) -> Any:
     """A line along ``x`` for each value of ``color``, with intervals. ``axis`` says what was measured."""
     rows = _rows(table, x=x, color=color)
-    width = 520 if rows.panel.nunique() == 1 else 290
-    steps = table.reset_index()[x] if x not in table else table[x]
+    width, steps = _WIDTHS.get(rows.panel.nunique(), _USUAL_WIDTH), _values(table, x)
     is_scale = steps.nunique() > _FEW_STEPS and steps.dtype.kind in "iuf" and np.isfinite(steps).all()
     if is_scale:
         rows["x"] = steps.to_numpy()[rows.index]
         places: list[Any] = [alt.X("x:Q", title=wording.title(x)).scale(zero=False, nice=False, padding=10)]
     else:
-        order = _in_order((steps.sort_values() if steps.dtype.kind in "iuf" else steps).map(wording.label))
+        order = _axis_order(steps)
         spaced = alt.Scale(domain=order, type="band", paddingInner=0.7, paddingOuter=0.2)
         places = [
             alt.X("x:O", title=wording.title(x), scale=spaced, sort=order).axis(labelAngle=0),
@@ -88,7 +93,7 @@ def lines(
         ]
     base = alt.Chart(rows, width=width, height=260).encode(*places)
     if color:
-        base = base.encode(_colors(rows, color))
+        base = base.encode(series(color, rows.color, field="color").color)
     value = alt.Y("value:Q", title=axis or _measure(table))
     spread = base.mark_area(opacity=0.15) if is_scale else base.mark_rule()
     layers = [
@@ -113,17 +118,16 @@ def heatmap(
     rows = _rows(table, x=x, y=y)
     rows["text"] = [wording.number(value, digits) for value in rows.value]
     rows["is_dark"] = rows.value > 0.4 * rows.value.min() + 0.6 * rows.value.max()
-    step = 7 * max(map(len, [*rows.text, *rows.x]), default=0) + 10
-    width = step * rows.x.nunique()
-    base = alt.Chart(rows, width=width, height=20 * rows.y.nunique()).encode(
-        alt.X("x:O", title=wording.title(x)).scale(domain=_in_order(rows.x)).axis(labelAngle=0),
-        alt.Y("y:O", title=wording.title(y)).scale(domain=_in_order(rows.y)),
+    step = 7 * max(map(len, [*rows.text, *rows.x]), default=0) + 6
+    base = alt.Chart(rows, width=alt.Step(step), height=alt.Step(20)).encode(
+        alt.X("x:O", title=wording.title(x)).scale(domain=_axis_order(_values(table, x))).axis(labelAngle=0),
+        alt.Y("y:O", title=wording.title(y)).scale(domain=_axis_order(_values(table, y))),
         tooltip="tooltip:N",
     )
     shade = alt.Color("value:Q", title=axis or _measure(table)).scale(scheme="blues").legend(orient="bottom")
     ink = alt.condition("datum.is_dark", alt.value("white"), alt.value("black"))
     layers = [base.mark_rect().encode(shade), base.mark_text(fontSize=11).encode(text="text:N", color=ink)]
-    return _in_panels(layers, rows, width, alt.Title(title, subtitle=subtitle))
+    return _in_panels(layers, rows, step * rows.x.nunique(), alt.Title(title, subtitle=subtitle))
 
 
 def _measure(table: pd.DataFrame) -> str:
@@ -164,23 +168,18 @@ def _in_order(labels: pd.Series) -> list[str]:
     return labels.unique().tolist()
 
 
-def _colors(rows: pd.DataFrame, name: str) -> alt.Color:
-    return alt.Color("color:N", **_series(rows, name, COLORS))
+def _values(table: pd.DataFrame, name: str) -> pd.Series:
+    return table[name] if name in table else table.reset_index()[name]
+
+
+def _axis_order(values: pd.Series) -> list[str]:
+    """Numbers rise, and names keep their order."""
+    return _in_order((values.sort_values() if values.dtype.kind in "iuf" else values).map(wording.label))
 
 
 def _points(base: alt.Chart, rows: pd.DataFrame, name: str | None) -> alt.Chart:
     points = base.mark_point(filled=True, size=50, opacity=1).encode(tooltip="tooltip:N")
-    return points.encode(alt.Shape("color:N", **_series(rows, name, SHAPES))) if name else points
-
-
-def _series(rows: pd.DataFrame, name: str, looks: list[str]) -> dict[str, Any]:
-    """The scale and legend of a series. There are more colours than shapes, so that few pairs repeat."""
-    domain = _in_order(rows.color)
-    return {
-        "title": wording.title(name),
-        "scale": alt.Scale(domain=domain, range=list(islice(cycle(looks), len(domain)))),
-        "legend": alt.Legend(orient="bottom", columns=5, symbolOpacity=1),
-    }
+    return points.encode(series(name, rows.color, field="color").shape) if name else points
 
 
 def _in_panels(layers: list[alt.Chart], rows: pd.DataFrame, width: int, heading: alt.Title) -> Any:
@@ -191,4 +190,7 @@ def _in_panels(layers: list[alt.Chart], rows: pd.DataFrame, width: int, heading:
         # Panels that differ only in their last level stay in one row, if they fit.
         together = rows.panel.str.rpartition(", ")[2].nunique()
         chart = chart.facet(panels, columns=int(columns - columns % together or columns), spacing=14)
+        chart = chart.resolve_axis(
+            x="independent"
+        )  # a shared one would also stand below a gap in the last row
     return chart.properties(title=heading) if heading.text or heading.subtitle else chart

@@ -1,21 +1,20 @@
 """The look of every Altair chart, and a way of showing one that works offline."""
 
 import base64
-from html import escape
 from typing import Any
 
 import altair as alt
 import vl_convert
 from IPython.display import display
 
-from .blocks import show
+from .blocks import as_html, show
 
 MIME_TYPE = "application/vnd.vegalite.v5+json"  # the newest that JupyterLab 4 draws
-# Okabe and Ito's colours
-COLORS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"]
-SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right"]
+# Okabe and Ito's colours, then a brown and a violet. Grey is kept for what is not significant.
+COLORS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#9a6a3a", "#8f63d0"]
 
-# Every text colour is set, because JupyterLab's dark theme would make the others white.
+# Every text colour is set, because JupyterLab's dark theme would make the others white. A report's own dark theme
+# finds the greys by their values.
 _INK = "#1c1c1c"
 _TEXT = {
     "labelColor": _INK,
@@ -39,6 +38,7 @@ _THEME: Any = {
         "view": {"stroke": None, "continuousWidth": 560, "continuousHeight": 280},
         "range": {"category": COLORS, "heatmap": {"scheme": "viridis"}, "ordinal": {"scheme": "viridis"}},
         "mark": {"color": COLORS[0]},
+        "rule": {"color": COLORS[0]},
         "text": {"color": _INK},
     },
 }
@@ -65,7 +65,7 @@ def figure(chart: alt.TopLevelMixin, caption: str = "", *, key: bool = False) ->
         raw=True,
     )
     if caption:
-        show(f'<p class="caption">{escape(caption)}</p>', "text", caption)
+        show(f'<p class="caption">{as_html(caption)}</p>', "text", caption)
 
 
 def _bundle(spec: dict, **_: Any) -> tuple[dict, dict]:

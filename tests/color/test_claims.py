@@ -51,13 +51,13 @@ def test_the_guide_follows_the_cube():
         "Which ranker: idf.",
     ]
     assert all(
-        "no clear difference" in heading for heading in sksim.drawing_guide(cube_of(lambda *cell: 0.5))
+        "no significant difference" in heading for heading in sksim.drawing_guide(cube_of(lambda *cell: 0.5))
     )
 
 
 def test_the_guide_names_no_strategy_that_only_beats_a_poor_one():
     guide = sksim.drawing_guide(cube_of(lambda strategy, *cell: 0.1 if strategy == "Dominant" else 0.5))
-    assert "Which colours: no clear difference." in guide
+    assert "Which colours: no significant difference." in guide
 
 
 def test_the_guide_for_signatures_goes_by_peoples_error():

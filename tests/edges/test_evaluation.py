@@ -12,6 +12,7 @@ from ir_measures import AP, RR, IPrec, P, Success
 import sksim
 from sksim.data.benchmark import Benchmark
 from sksim.edges import measures
+from sksim.edges.evaluation import RECALLS
 from sksim.edges.sweep import split_in_halves
 from sksim.edges.trec_files import write_qrels, write_run
 
@@ -27,7 +28,7 @@ def test_ir_measures_gives_our_figures_on_our_trec_files(bench, level, method, t
     write_qrels(bench, tmp_path / "qrels")
     write_run(bench, tmp_path / "run", method, seed=3)
     result = sksim.evaluate(bench, method, cutoffs=[1, 7, 50, 1000], seed=3)
-    ours = {AP: result.ap, RR: result.reciprocal_rank, IPrec @ 0.5: result.curve.sel(recall=0.5)}
+    ours = {AP: result.ap, RR: result.reciprocal_rank}
     for k in result.k.values.tolist():
         at_k = result.sel(k=k, convention="trec_eval")
         ours |= {P @ k: at_k.precision, AP @ k: at_k.ap_at_k, Success @ k: at_k.accuracy}
@@ -39,6 +40,26 @@ def test_ir_measures_gives_our_figures_on_our_trec_files(bench, level, method, t
     assert len(theirs) == len(ours) * len(bench.queries)
     for query, measure, value in theirs:
         assert float(ours[measure].sel(query=query)) == pytest.approx(value)
+
+
+def test_interpolated_precision_is_the_highest_from_each_recall_on_and_trec_evals_but_for_its_rounding():
+    rng, compared = np.random.default_rng(0), 0
+    for n_relevant in range(1, 60):
+        ranks = np.sort(rng.permutation(200)[:n_relevant]) + 1
+        found = np.arange(1, n_relevant + 1)
+        ours = measures.precision_curve(ranks, RECALLS)
+        assert ours.tolist() == [(found / ranks)[20 * found >= step * n_relevant].max() for step in range(21)]
+
+        qrels, run = (
+            {"q": {str(rank): 1 for rank in ranks}},
+            {"q": {str(n): -float(n) for n in range(1, 201)}},
+        )
+        theirs = ir_measures.calc_aggregate([IPrec @ recall for recall in RECALLS.tolist()], qrels, run)
+        for step, recall in enumerate(RECALLS.tolist()):
+            if step * n_relevant % 20 not in (1, 2):  # trec_eval lets a tenth of a photo pass
+                assert ours[step] == pytest.approx(theirs[IPrec @ recall])
+                compared += 1
+    assert compared > 1100
 
 
 def test_names_stay_whole_in_trec_files(small_demo, tmp_path):
@@ -150,7 +171,8 @@ def test_the_test_half_is_scored_as_a_benchmark_of_its_own(bench, sweep, tmp_pat
         shutil.copy(file[1], copy)
     alone = sksim.evaluate(sksim.open_benchmark(tmp_path), "eoh", blocks=4)
     assert alone.sizes["query"] == 12
-    assert np.allclose(sweep.half_ap.sel(blocks=4, bins=8, query=alone["query"]), alone.ap)
+    half = sweep.half_ap.sel(blocks=4, bins=8, query=alone["query"])
+    assert np.allclose(half, alone.ap, atol=1e-3)  # another set of photos has its ties broken by another draw
 
 
 def test_nearest_training_sketch_is_scikit_learns(bench, sweep):

@@ -8,10 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 import sksim
+from sksim import export_table
 from sksim.cli import main
 from sksim.color.people.prediction import example_log
 from sksim.color.space import to_circles
-from sksim.data.tables import export_table
 
 pytestmark = pytest.mark.slow
 

@@ -90,6 +90,39 @@ def test_reports_draw_every_chart_offline_and_keep_names_as_text(full, chromium)
                 assert page.locator(".chart").count() == page.locator(".chart:has(.role-title-text)").count()
 
 
+LAYOUT = """() => {
+    const charts = [...document.querySelectorAll('.chart svg')].filter(svg => svg.clientWidth);
+    const lightness = colour => colour.match(/\\d+/g).slice(0, 3).reduce((a, b) => +a + +b) / 765;
+    return {
+        overflow: document.documentElement.scrollWidth - innerWidth,
+        cut: charts.filter(svg => svg.getBoundingClientRect().right > innerWidth).length,
+        scale: Math.min(...charts.map(svg => svg.clientWidth / svg.getAttribute('width'))),
+        page: lightness(getComputedStyle(document.body).backgroundColor),
+        ink: lightness(getComputedStyle(charts[0].querySelector('.role-axis-label text')).fill),
+    }
+}"""
+
+
+@pytest.mark.parametrize(("width", "theme"), [(390, "dark"), (1000, "light")])
+def test_reports_fit_a_phone_and_a_desktop_in_both_themes(full, published, chromium, width, theme):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=theme)
+        for path in [
+            full / "01_color_sketches.html",
+            published / "01_color_sketches.html",
+            full / "index.html",
+        ]:
+            page.goto(path.as_uri())
+            page.wait_for_function(
+                "[...document.querySelectorAll('.chart')].every(c => c.querySelector('svg'))"
+            )
+            layout = page.evaluate(LAYOUT)
+            assert (layout["overflow"], layout["cut"]) == (0, 0)
+            assert layout["scale"] > 0.6
+            assert (layout["page"] < 0.2 < 0.8 < layout["ink"]) == (theme == "dark")
+
+
 def test_a_run_writes_results_and_notebooks_and_tells_of_the_collection(full):
     assert sksim.load(full / "scores.nc").score.shape == (15, 5, 4, 2)
     assert sksim.load(full / "map.nc")["map"].shape == (11, 6)

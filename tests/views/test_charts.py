@@ -39,7 +39,42 @@ def test_a_chart_rounds_as_a_sentence_does_and_takes_any_number_of_rows(table):
 
 @pytest.mark.parametrize(
     ("difference", "p", "words"),
-    [(0.1, 0.01, "higher"), (-0.1, 0.01, "lower"), (0.1, 0.05, "not shown"), (0.1, np.nan, "not shown")],
+    [
+        (0.1, 0.01, "higher"),
+        (-0.1, 0.01, "lower"),
+        (0.1, 0.05, "not significantly"),
+        (0.1, np.nan, "not significantly"),
+    ],
 )
 def test_a_verdict_needs_a_test_and_follows_the_sign(difference, p, words):
     assert views.verdict(pd.DataFrame({"difference": [difference], "p": p})).startswith(words)
+
+
+def scales(chart):
+    """The domain and range of each of a chart's own scales, by channel."""
+    spec = vl_convert.vegalite_to_vega(chart.to_dict())
+    return {scale["name"]: (scale["domain"], scale["range"]) for scale in spec["scales"]}
+
+
+def test_a_label_keeps_its_look_in_any_order_and_company():
+    def looks(names):
+        index = pd.MultiIndex.from_product([list(names), [1, 2]], names=["letter", "k"])
+        found = scales(views.lines(pd.DataFrame({"mean": 0.5}, index), "k", "letter"))
+        return dict(zip(names, zip(found["color"][1], found["shape"][1], strict=True), strict=True))
+
+    first = looks("abcdefgh")
+    assert looks("hca") == {name: first[name] for name in "hca"}
+    assert len({color for color, _ in looks("axb").values()}) == 3
+
+
+def test_a_heatmap_sorts_numbers_and_keeps_names_in_their_order():
+    index = pd.MultiIndex.from_product([[21, 4, 9], ["z", "a"]], names=["blocks", "name"])
+    found = scales(views.heatmap(pd.DataFrame({"mean": 0.5}, index), "blocks", "name"))
+    assert (found["x"][0], found["y"][0]) == (["4", "9", "21"], ["z", "a"])
+
+
+@pytest.mark.parametrize("n_panels", [3, 5])
+def test_each_panel_has_an_axis_and_no_axis_lacks_a_panel(n_panels):
+    index = pd.MultiIndex.from_product([range(n_panels), [1, 2]], names=["theta", "k"])
+    svg = vl_convert.vegalite_to_svg(views.lines(pd.DataFrame({"mean": 0.5}, index), "k").to_dict())
+    assert svg.count('aria-label="X-axis') == n_panels

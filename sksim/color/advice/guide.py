@@ -16,7 +16,7 @@ from ..strategies import STRATEGIES, UNIONS
 _TARGETS, _VARIATIONS = 200, 8  # of the simulation behind a guide for signatures
 _RANKERS = {name: name for name in (DEFAULT_RANKER, "idf", "minmax")}
 RANKER_ADVICE = "Which ranker"  # is for whoever sets the search up, not for those who draw
-_NO_DIFFERENCE = "no clear difference"
+_NO_DIFFERENCE = "no significant difference"
 _IN_WORDS = {
     "Striking": "what is vivid, dark above or light below, each colour unlike the earlier ones",
     "Random": "any colours, anywhere",
@@ -103,7 +103,7 @@ def _leads(scores: xr.DataArray, dim: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     means = summarize(scores).sort_values("mean", ascending=False)
     leads = compare(scores.sel({dim: means.index}), dim).loc[means.index[0]]
     return means, leads.assign(
-        is_shown=[wording.verdict(row) == wording.HIGHER for row in leads.itertuples()]
+        is_significant=[wording.verdict(row) == wording.HIGHER for row in leads.itertuples()]
     )
 
 
@@ -113,13 +113,15 @@ def _how_many(scores: xr.DataArray, setting: str) -> tuple[int, dict[str, str]]:
         return scores.n_circles.item(), {}
     means, leads = _leads(scores, "n_circles")
     enough = (
-        min([means.index[0], *leads.index[~leads.is_shown]]) if leads.is_shown.any() else means.index.max()
+        min([means.index[0], *leads.index[~leads.is_significant]])
+        if leads.is_significant.any()
+        else means.index.max()
     )
     answer = f"{enough} or more" if enough == means.index.max() else f"{enough}; more make {_NO_DIFFERENCE}"
     steps = wording.listed(
         f"{wording.number(mean)} with {k}" for k, mean in means["mean"].sort_index().items()
     )
-    heading = f"How many circles: {answer if leads.is_shown.any() else _NO_DIFFERENCE}."
+    heading = f"How many circles: {answer if leads.is_significant.any() else _NO_DIFFERENCE}."
     return enough, {heading: f"{setting}, the mean score over all strategies is {steps} circles."}
 
 
@@ -146,8 +148,8 @@ def _which_ranker(scores: xr.DataArray, person: str) -> dict[str, str]:
     if scores.sizes["ranker"] < 2:
         return {}
     means, leads = _leads(scores, "ranker")
-    level = [means.index[0], *leads.index[~leads.is_shown]]
-    answer = wording.listed(level, "or") if leads.is_shown.any() else _NO_DIFFERENCE
+    level = [means.index[0], *leads.index[~leads.is_significant]]
+    answer = wording.listed(level, "or") if leads.is_significant.any() else _NO_DIFFERENCE
     reason = (
         f"{person}, at {_circles(scores.n_circles.item())}, the mean scores are: {wording.listed(means)}."
     )

@@ -7,7 +7,7 @@ import xarray as xr
 from scipy import stats
 
 import sksim
-from sksim.data.tables import export_table
+from sksim import export_table
 
 # Black tuples along one line: a black circle on the left edge ranks them by x.
 XS = [1, 2, 3, 3, 3, 4, 5, 300]
