@@ -31,6 +31,9 @@ def test_the_tables_follow_the_planted_world(saved, sign, holding):
     shown = run_cells("01_color_sketches", {"sksim.simulate": simulate}, signatures=saved)
     assert (shown["verdicts"].verdict == "holds").sum() == holding
     assert f"{holding} of 9" in shown.findings[0]
+    assert [
+        len(shown[figure].index.unique("strategy")) for figure in ("by_error", "by_ranker", "by_size")
+    ] == [7, 11, 5]
     assert shown["leads"].difference[8, "idf"] == pytest.approx(sign * 0.02, abs=0.002)
     assert shown["gains"].difference["Distinctive", 2] == pytest.approx(
         -0.06 if sign > 0 else -0.04, abs=0.005

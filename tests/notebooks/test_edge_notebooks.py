@@ -60,11 +60,11 @@ def test_settings_are_tested_against_the_papers_and_chosen_on_the_training_half(
     shown = run_cells(SWEEP, {"sksim.sweep_eoh": lambda *_, **__: sweep}, benchmark=small_demo)
     assert shown["over_chance"].low.item() > 0
     assert shown["significant"].tolist() == pytest.approx([0.1, -0.1, -0.1, -0.1], abs=0.01)
-    assert (shown["rival"], shown["chosen"]) == ((4, "5 bins"), (9, "five masks"))
+    assert (shown["rival"], shown["chosen"]) == ((4, "5 bins"), (9, "5 masks"))
     assert shown["test"]["mean"][shown["chosen"]] == pytest.approx(0.05)
     assert "fitting" not in shown.variables  # these data are not Flickr15K
-    (rows,) = shown.charts[2]["datasets"].values()
-    assert f"to {max(row['text'] for row in rows)} (" in shown.text  # the chart's own digits
+    assert shown["highest"] == (4, "5 bins")
+    assert shown["by_grid"]["mean"]["PH-HOG, quoted"].tolist() == [0.113, 0.175, 0.18, 0.2, 0.2]
 
 
 def test_the_sweep_runs_on_pairs_and_on_one_sketch(small_demo, pairs_only, tmp_path):
@@ -177,7 +177,7 @@ def test_an_unknown_tuned_class_stops_the_notebook(small_demo):
 
 def test_the_papers_setting_is_no_rival_of_itself(small_demo):
     tests = run_cells(SWEEP, benchmark=small_demo, blocks=[8], bins=[8]).variables["tests"]
-    assert tests.index.tolist() == [(8, "five masks")]
+    assert tests.index.tolist() == [(8, "5 masks")]
 
 
 def test_a_transformer_that_needs_many_photos_is_timed(small_demo):

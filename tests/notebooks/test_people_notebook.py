@@ -10,13 +10,12 @@ import pytest
 from notebook_runs import run_cells
 
 import sksim
-from sksim import views
+from sksim import export_table, views
 from sksim.color.people import prediction
 from sksim.color.people.log import Log, LoggedSketch
 from sksim.color.sketching import Person
 from sksim.color.space import to_circles
 from sksim.color.strategies import BASIC
-from sksim.data.tables import export_table
 
 pytestmark = pytest.mark.slow
 SIGNATURES = reference.random_signatures(120)
@@ -106,6 +105,7 @@ def test_a_planted_person_is_recognised_and_predicted(run, log):
     errors, predicted = run(ERRORS), run(PREDICTED)
     assert errors["closest"] == pytest.approx(6, abs=1)
     assert errors["likeliest"].name == "Center" and errors["likeliest"].p < 0.05
+    assert predicted["shares"].groupby(["axis", "drawn by"]).share.sum().tolist() == pytest.approx([1] * 24)
     misses = predicted["misses"].difference
     assert misses["the paper's σ = 16"] < -0.05 < misses["the fuller model"] < 0.05
     assert predicted["too_far"]["people"] == 0 < predicted["too_far"]["the paper's σ = 16"]
