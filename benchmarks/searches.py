@@ -1,5 +1,6 @@
 """One search with warm caches: from Python on 1,000 and on 14,660 photos, and as a whole process."""
 
+import random
 import subprocess
 import sys
 from functools import partial
@@ -15,7 +16,11 @@ _FLIPS = cycle([np.fliplr, np.asarray])
 
 
 def search_anew(photos, query):
-    """A search keeps the scores of its last sketch, so every second one is mirrored."""
+    """A search keeps the scores of earlier sketches, so the circles move and every second drawing is mirrored."""
+    if "circles" in query:
+        query = query | {
+            "circles": [(x + random.random() / 10, y, colour) for x, y, colour in query["circles"]]
+        }
     lines = {"lines": next(_FLIPS)(sksim.read_image(query["lines"]))} if "lines" in query else {}
     return sksim.search(photos, **query | lines)
 

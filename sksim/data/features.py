@@ -6,6 +6,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
+from time import monotonic
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from .storage.cache import Cache
 FeatureFunction = Callable[[Iterator[np.ndarray]], Iterable[np.ndarray]]
 
 _JOB_PICTURES = 32
+_SAVE_EVERY = 0.5  # seconds; writing after every job would keep interrupting the threads
 _LATE = 0.25  # seconds; a frame that comes so much after the one that was due stands in for lost ones
 _LIVE_SECONDS = 6  # the longest clip that a camera stores with a photo
 
@@ -76,6 +78,8 @@ def describe_files(
     jobs = _jobs([file for file in files if file not in outcomes], recipe.every, client)
     n_pieces = Counter(piece.file for job in jobs for piece in job)
     done: dict[File, dict[int, Outcome]] = defaultdict(dict)
+    unsaved: list[File] = []
+    saved = monotonic()
     for job, results in run_jobs(_describe, recipe, jobs, label=label, client=client):
         for (file, number), outcome in zip(job, results, strict=True):
             if client and not outcome.lasting and os.access(file.path, os.R_OK):
@@ -86,8 +90,10 @@ def describe_files(
             done[file][number] = outcome
         finished = [file for file, _ in job if len(done[file]) == n_pieces[file]]
         outcomes |= {file: _joined(done.pop(file)) for file in finished}
-        if cache:
-            remember(finished, [outcomes[file] for file in finished], recipe, cache)
+        unsaved += finished
+        if cache and (monotonic() - saved > _SAVE_EVERY or len(outcomes) == len(files)):
+            remember(unsaved, [outcomes[file] for file in unsaved], recipe, cache)
+            unsaved, saved = [], monotonic()
     if jobs:
         housekeeping.trim()
     return [outcomes[file] for file in files]
