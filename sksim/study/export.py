@@ -52,16 +52,15 @@ class Report(NamedTuple):
 
 
 class Block(NamedTuple):
-    kind: str  # "prose", "code", "html", "finding", "advice", "chart", "image", "plain" or "withheld"
+    kind: str  # "prose", "code", "html", "finding", "advice", "chart", "svg", "image", "plain" or "withheld"
     content: Any
 
 
 def report(executed: Executed, step: Step, page: Page, private: list[str]) -> Report:
     """One notebook's page. If it is published, each of the ``private`` paths stands as its last part."""
     title = step.notebook.title + (f" ({step.variant})" if step.variant else "")
-    blocks = list(_blocks(executed.node, page.publish))
-    if page.publish:
-        blocks = [block._replace(content=_without_paths(block.content, private)) for block in blocks]
+    names = _public_names(private) if page.publish else {}
+    blocks = [_finished(block, names) for block in _blocks(executed.node, page.publish)]
     values = {name: value for name, value in executed.values.items() if name not in _NOT_LISTED}
     sources = [values[name] for name in SOURCES if name in values]
     is_demo = set(sources) == {"none"}
@@ -78,19 +77,18 @@ def report(executed: Executed, step: Step, page: Page, private: list[str]) -> Re
     )
     findings = [block.content for block in blocks if block.kind == "finding"]
     advice = [block.content for block in blocks if block.kind == "advice"]
-    figure = _without_paths(_key_figure(executed.node), private if page.publish else [])
+    figure = _key_figure(executed.node, names)
     return Report(title, f"{step.stem}.html", findings, advice, figure, values, is_demo, html)
 
 
-def _key_figure(notebook: NotebookNode) -> Markup:
+def _key_figure(notebook: NotebookNode, names: dict[str, str]) -> Markup:
     """The chart that stands for a notebook, as SVG with its caption."""
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     figures = [output for output in outputs if "sksim_figure" in output.get("metadata", {})]
     for output in sorted(figures, key=lambda output: not output.metadata.sksim_figure["key"]):
-        if (block := _output(output, publish=True)) and block.kind == "html":
-            return block.content + Markup('<p class="caption">{}</p>').format(
-                output.metadata.sksim_figure["caption"]
-            )
+        if (block := _output(output, publish=True)) and block.kind == "svg":
+            caption = _without_paths(output.metadata.sksim_figure["caption"], names)
+            return _finished(block, names).content + Markup('<p class="caption">{}</p>').format(caption)
     return Markup()
 
 
@@ -116,14 +114,29 @@ def render(template: str, page: Page, **values: Any) -> str:
     return _pages.get_template(template).render(page=page, versions=versions(), today=date.today(), **values)
 
 
-def _without_paths(content: Any, private: list[str]) -> Any:
-    if not isinstance(content, str):
-        return content
-    text = str(content)
+def _public_names(private: list[str]) -> dict[str, str]:
+    """What stands for each private path, from the longest down."""
     names = {path: Path(path).name for path in private} | {str(Path.home()) + os.sep: "~" + os.sep}
-    for path in sorted(names, key=len, reverse=True):
-        for spelled in (str, escape) if len(Path(path).parts) > 2 else ():
-            text = text.replace(str(spelled(path)), str(escape(names[path])))
+    return {path: names[path] for path in sorted(names, key=len, reverse=True) if len(Path(path).parts) > 2}
+
+
+def _finished(block: Block, names: dict[str, str]) -> Block:
+    """A chart loses its paths before it is drawn, since drawing may break one over several lines."""
+    content = _without_paths(block.content, names)
+    return block._replace(content=Markup(as_svg(content)) if block.kind == "svg" else content)
+
+
+def _without_paths(content: Any, names: dict[str, str]) -> Any:
+    if not names or not isinstance(content, str | list | dict):
+        return content
+    if isinstance(content, list):
+        return [_without_paths(item, names) for item in content]
+    if isinstance(content, dict):
+        return {_without_paths(key, names): _without_paths(item, names) for key, item in content.items()}
+    text, written = str(content), escape if isinstance(content, Markup) else str
+    for path, name in names.items():
+        for spelled in (str, escape):
+            text = text.replace(str(spelled(path)), str(written(name)))
     return type(content)(text)
 
 
@@ -164,7 +177,7 @@ def _output(output: NotebookNode, publish: bool) -> Block | None:
         if not publish:
             return Block("chart", [spec, narrowed(spec)])
         if "data:image" not in json.dumps(spec):
-            return Block("html", Markup(as_svg(spec)))
+            return Block("svg", spec)
     if publish:
         return Block("withheld", None) if role == "pictures" or "image/png" in data else None
     if "text/html" in data:

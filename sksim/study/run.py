@@ -35,7 +35,7 @@ def run_study(given: Sequence[Given], notebooks: Sequence[Path] = ()) -> Path:
 
     page = export.Page(plan.options.get("credit", ""), publish)
     with drafting(out, [step.stem for step in plan.steps], source=source, publish=publish) as draft:
-        reports = _run_steps(plan.steps, draft, page, together=_is_the_demo(plan.steps))
+        reports = _run_steps(plan.steps, draft, page, together=not source and _are_the_defaults(plan.steps))
         notices = plan.notices + _join_batches(plan.steps, draft)
         files = sorted(name for name in draft.owners if not name.endswith(".html"))
         title = plan.options.get("title") or export.default_title(reports)
@@ -43,8 +43,8 @@ def run_study(given: Sequence[Given], notebooks: Sequence[Path] = ()) -> Path:
     return out / "index.html"
 
 
-def _is_the_demo(steps: list[Step]) -> bool:
-    """Whether these are the default studies as they come, which need nothing of each other and little memory."""
+def _are_the_defaults(steps: list[Step]) -> bool:
+    """Whether these are the default studies as they come, which need nothing of each other."""
     return all(
         step.notebook.path.parent == SHIPPED and step.notebook.is_default and not step.values
         for step in steps
@@ -52,7 +52,7 @@ def _is_the_demo(steps: list[Step]) -> bool:
 
 
 def _run_steps(steps: list[Step], draft: Draft, page: export.Page, *, together: bool) -> list[export.Report]:
-    """One after the other or, since much of a small study runs on one core, side by side."""
+    """One after the other or, since the demo needs little memory and often one core, side by side."""
 
     def run(step: Step) -> export.Report:
         sys.stderr.write(f"[{steps.index(step) + 1}/{len(steps)}] {step.stem}\n")

@@ -157,3 +157,17 @@ def test_the_demos_studies_run_side_by_side_and_a_failure_keeps_the_others_resul
     result = CliRunner().invoke(main, ["run", "--out", "out"])
     assert result.exit_code == fails and "TimeoutError" not in result.output
     assert {page.stem for page in tmp_path.glob("out/**/*.html")} == ({"b"} if fails else {"a", "b", "index"})
+
+
+def test_a_path_in_a_charts_title_is_not_published_in_pieces(small_demo, tmp_path):
+    photos = shutil.copytree(small_demo / "photos/star", tmp_path / "a secret place with a long name/stars")
+    chart = "views.dots(pd.DataFrame({'mean': 0.5}, pd.Index([photos], name='data')), title=f'On {photos}')"
+    write(
+        "mine.ipynb", "photos = None", f"import pandas as pd\nfrom sksim import views\nviews.figure({chart})"
+    )
+    result = CliRunner().invoke(
+        main, ["run", "mine.ipynb", "--photos", str(photos), "--publish", "--out", "out"]
+    )
+    pages = [page.read_text() for page in tmp_path.glob("out/*.html")]
+    assert result.exit_code == 0 and len(pages) == 2
+    assert all("On stars" in page and "secret" not in page for page in pages)
