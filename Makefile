@@ -20,6 +20,7 @@ reproduce:
 	$(MAKE) .venv/.video .venv/.bench .venv/.deep
 	$(BIN)/sksim data $(SETS)
 	for name in $(REPORTS); do $(BIN)/sksim run reports/$$name/study.yaml || exit; done
+	$(BIN)/python -m tools.front_page
 
 lab: .venv/.base
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks/00_explore.ipynb $(ARGS)
@@ -36,13 +37,14 @@ lint: .venv/.test
 	$(BIN)/mypy
 
 bench: .venv/.test .venv/.bench
-	@echo "The benchmarks take about 20 minutes, and download about 620 MB of data from GitHub unless it is here (docs/data.md)."
+	@echo "The benchmarks take about 25 minutes, and download about 620 MB of data from GitHub unless it is here (docs/data.md)."
 	@$(ASK)
 	$(BIN)/sksim data $(SETS)
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 docs: .venv/.base
 	$(BIN)/python docs/generate.py
+	$(BIN)/python -m tools.front_page
 
 constants: .venv/.video
 	$(BIN)/python tools/fit_constants.py

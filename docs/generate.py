@@ -33,13 +33,13 @@ def entries(name, thing, package):
 
 
 def entry(name, thing):
-    """A heading, the call without annotations, and the docstring."""
+    """A heading, the call without annotations, and the docstring less its doctests. The other pages have examples."""
     call = inspect.signature(thing) if not (inspect.isclass(thing) and issubclass(thing, Exception)) else None
     if call:
         plain = [each.replace(annotation=each.empty) for each in call.parameters.values()]
         call = call.replace(parameters=plain, return_annotation=call.empty)
     line = re.sub(r"<function (\w+) at \w+>", r"\1", f"{name}{call or ''}")
-    summary, _, details = inspect.getdoc(thing).partition("\n\n")
+    summary, _, details = inspect.getdoc(thing).partition("\nExamples\n---")[0].strip().partition("\n\n")
     return f"### `{name}`\n\n{summary}\n\n```text\n{line}\n\n{details}".rstrip() + "\n```\n"
 
 

@@ -1,10 +1,12 @@
 """The project's own files stay in step with each other."""
 
+import importlib
 import json
 import re
 import runpy
 import tomllib
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 import pytest
@@ -52,6 +54,21 @@ def test_the_generated_pages_are_current():
     for page, text in runpy.run_path(ROOT / "docs/generate.py")["PAGES"].items():
         assert (ROOT / "docs" / page).read_text() == text(), "Run `make docs`."
     assert all(getattr(sksim, name).__doc__ for name in sksim.__all__)
+
+
+@pytest.mark.slow
+def test_the_front_page_is_that_of_the_stored_results(monkeypatch):
+    def words(text):
+        """A chart's shape depends on the fonts at hand, and the footer has the date."""
+        return sorted(re.sub(r"<footer>.*</footer>|<[^>]*>", " ", text).split())
+
+    monkeypatch.syspath_prepend(ROOT)
+    for name, text in importlib.import_module("tools.front_page.pages").files().items():
+        assert words((ROOT / name).read_text()) == words(text), f"{name} is stale. Run `make docs`."
+    front_page = (ROOT / "reports/index.html").read_text()
+    assert all(
+        (ROOT / "reports" / unquote(link)).exists() for link in re.findall(r'<a href="([^"#]+)"', front_page)
+    )
 
 
 def test_the_citation_has_this_version():

@@ -1,8 +1,8 @@
 title: Why claims fail, on Flickr15K
 studies: claims
 photos: data:flickr15k/images
-n_targets: 500
-n_variations: 32
+n_targets: 1000
+n_variations: 6
 publish: true
 out: .
 credit: |
