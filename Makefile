@@ -15,7 +15,7 @@ study: .venv/.base
 
 reproduce:
 	@echo "This makes every published report in reports/ again. It installs PyTorch, and downloads about 620 MB of data"
-	@echo "from GitHub (docs/data.md) and a model of 820 MB from the Hugging Face hub. It takes one to two hours on two cores."
+	@echo "from GitHub (docs/data.md) and a model of 820 MB from the Hugging Face hub. It takes about an hour on two cores."
 	@$(ASK)
 	$(MAKE) .venv/.video .venv/.bench .venv/.deep
 	$(BIN)/sksim data $(SETS)

@@ -27,6 +27,7 @@ from .data.media.images import read_image as read_image
 from .data.storage.store import load as load
 from .data.storage.store import parameters_of as parameters_of
 from .data.storage.store import save as save
+from .data.tables import export_table as export_table
 from .edges.evaluation import evaluate as evaluate
 from .edges.methods import build_index as build_index
 from .edges.search import search_edges as search_edges
@@ -40,6 +41,5 @@ from .stats import compare as compare
 from .stats import join as join
 from .stats import summarize as summarize
 from .study.inputs import open_study as open_study
-from .views.printing import export_table as export_table
 
 __version__: str

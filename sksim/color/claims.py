@@ -14,7 +14,8 @@ import pandas as pd
 import xarray as xr
 
 from ..data.inputs.checks import one_of
-from ..stats import compare, wording
+from ..data.tables import wording
+from ..stats import compare
 from .simulation import SIGMAS, scores_of_one_run
 from .strategies import BASIC, STRATEGIES
 

@@ -20,7 +20,7 @@ from nbconvert.filters import markdown2html_mistune
 from nbformat import NotebookNode
 
 from ..data.storage.store import versions
-from ..stats import wording
+from ..data.tables import wording
 from ..views.figures import MIME_TYPE
 from ..views.screens import as_svg, narrowed
 from .inputs import SOURCES

@@ -23,7 +23,7 @@ from nbclient.exceptions import DeadKernelError
 from ..data.inputs.checks import InputError, existing_file
 from ..data.inputs.names import public_name
 from ..data.inputs.own_code import is_reference
-from ..stats import wording
+from ..data.tables import wording
 from .parameters import COMPUTED, DATA, as_list
 
 RECORDED = "application/vnd.sksim.parameters+json"

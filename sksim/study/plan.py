@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from ..data.inputs.checks import InputError, one_of
 from ..data.inputs.names import public_names
+from ..data.tables import wording
 from ..datasets.catalogue import PREFIX
-from ..stats import wording
 from .inputs import SOURCES
 from .notebooks import SHIPPED, Notebook, read_notebook, shown
 from .parameters import COMPUTED, DATA, RUN, parsed

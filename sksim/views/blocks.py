@@ -8,8 +8,8 @@ import pandas as pd
 from IPython.display import display
 
 from ..data.storage.cache import digest
-from ..data.tables import as_table
-from ..stats import wording
+from ..data.tables import wording
+from ..data.tables.formats import as_table
 from .displays import Picture, grid_html, wrapped
 
 

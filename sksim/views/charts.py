@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.inputs.checks import InputError, unknown
-from ..data.tables import as_table
-from ..stats import wording
+from ..data.tables import wording
+from ..data.tables.formats import as_table
 from .figures import COLORS, setup
 from .legends import series
 

@@ -7,8 +7,8 @@ import xarray as xr
 
 from ..data.benchmark import Benchmark
 from ..data.inputs.checks import InputError, made_by, one_of, several, whole_number
+from ..data.tables import wording
 from ..edges.sketch import read_sketch
-from ..stats import wording
 from .blocks import show
 from .displays import grid_html
 

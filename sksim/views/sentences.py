@@ -1,5 +1,5 @@
 """The parts of a sentence about a table."""
 
-from ..stats.wording import interval, label, listed, number, verdict
+from ..data.tables.wording import interval, label, listed, number, verdict
 
 __all__ = ["interval", "label", "listed", "number", "verdict"]

@@ -5,7 +5,7 @@ import pytest
 
 from sksim import InputError
 from sksim.data.sketch_log import read_rows
-from sksim.data.tables import to_csv
+from sksim.data.tables.formats import to_csv
 
 HEADER = "sketch,target,x,y,color,seconds,group\n"
 FIRST, SECOND = "1,één.jpg,0.5,0.25,red,12.5,told\n", "2,b.mp4,1,0,#00ff00,3,told\n"

@@ -5,8 +5,9 @@ import mistune
 import pandas as pd
 import pytest
 
-from sksim import InputError, export_table
-from sksim.data.tables import to_latex, to_markdown
+from sksim import InputError
+from sksim.data.tables import export_table
+from sksim.data.tables.formats import to_latex, to_markdown
 
 NAMES = [
     "=1+1",

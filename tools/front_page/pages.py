@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from nbconvert.filters import markdown2html_mistune
 
 from sksim import views
-from sksim.data.tables import to_markdown
+from sksim.data.tables.formats import to_markdown
 from sksim.study import export
 from sksim.views.screens import as_svg
 

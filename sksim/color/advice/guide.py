@@ -5,7 +5,8 @@ import xarray as xr
 
 from ...data.inputs.checks import one_of, unknown
 from ...data.storage.store import parameters_of
-from ...stats import compare, summarize, wording
+from ...data.tables import wording
+from ...stats import compare, summarize
 from ..people.errors import PEOPLE
 from ..rankers import RankerLike, as_ranker, rankers_by_name
 from ..search import DEFAULT_RANKER

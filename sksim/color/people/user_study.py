@@ -11,7 +11,8 @@ from ...data.game_events import PRACTICE_TARGET, SHOWN, read_events
 from ...data.inputs.checks import InputError, whole_number
 from ...data.jobs import run_jobs
 from ...data.storage.declarations import SHARE, unit_coords
-from ...stats import compare, wording
+from ...data.tables import wording
+from ...stats import compare
 from ..measures import chosen_top_k, measure, standing
 from ..rankers import THETA
 from ..search import DEFAULT_RANKER, SIGMA, checked_ranking, retrieve

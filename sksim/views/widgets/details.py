@@ -11,8 +11,8 @@ from PIL import Image, ImageOps
 from ...color.signatures import Signature
 from ...color.space import to_circles
 from ...data.media.bars import without_bars
+from ...data.tables.wording import number
 from ...edges.eoh import cell_histograms, find_edges
-from ...stats.wording import number
 from ..displays import Picture, grid_html
 from ..illustrations import draw, draw_cells
 

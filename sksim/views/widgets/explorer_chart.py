@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ...color.strategies import UNIONS
-from ...stats.wording import interval, label, number
+from ...data.tables.wording import interval, label, number
 
 _BINS = 10
 _TICKS_APART = 0.1  # the axis of scores starts and ends on a multiple of this

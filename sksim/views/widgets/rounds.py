@@ -21,7 +21,7 @@ from ...data.inputs.csv_files import read_csv, read_text
 from ...data.media.files import refuse_inside
 from ...data.storage.cache import stamp_of
 from ...data.storage.store import replacing
-from ...data.tables import to_csv
+from ...data.tables.formats import to_csv
 
 _FIRST_COLUMNS = ["sketch", "target", "x", "y", "color", "seconds", "group"]  # all that 0.1.0 wrote
 COLUMNS = [*_FIRST_COLUMNS, "player", "ranker"]

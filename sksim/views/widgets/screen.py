@@ -8,8 +8,8 @@ import traitlets
 
 from ...data.inputs.checks import InputError, whole_number
 from ...data.pictures import Pictures
+from ...data.tables.wording import number
 from ...query.feedback import Feedback, read_feedback
-from ...stats.wording import number
 from ..displays import grid_html, thumbnail
 from .base import Widget
 from .clips import CLIP_SECONDS, clip_uri

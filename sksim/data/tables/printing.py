@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.inputs.checks import InputError, look_up, unknown
-from ..data.storage.store import replacing
-from ..data.tables import Entry, as_table, to_csv, to_latex, to_markdown
-from ..stats import wording
+from ..inputs.checks import InputError, look_up, unknown
+from ..storage.store import replacing
+from . import wording
+from .formats import Entry, as_table, to_csv, to_latex, to_markdown
 
 _FORMATS: dict[str, Any] = {".csv": to_csv, ".md": to_markdown, ".tex": to_latex}
 _IN_THE_CELL = ("low", "high")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from .inputs.checks import InputError
+from ..inputs.checks import InputError
 
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",

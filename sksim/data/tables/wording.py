@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.inputs.checks import InputError
+from ..inputs.checks import InputError
 
 DIGITS = 3
 SIGNIFICANCE = 0.05

@@ -1,0 +1,5 @@
+"""Tables and numbers as text."""
+
+from .printing import export_table
+
+__all__ = ["export_table"]
