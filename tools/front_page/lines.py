@@ -50,7 +50,8 @@ def methods():
     table = pd.concat({name: sksim.summarize(ap) for name, ap in parts.items()}, names=["sketches"])
     means, gain = sksim.summarize(held_out), sksim.compare(held_out, "system", pairs=[("best", "eoh")])
     require(table["mean"].unstack().eval("deep > best > 4 * eoh").all(), "best and deep are far ahead")
-    require(higher(sksim.compare(originals, "system", pairs=[("best", "eoh")])).all(), "best beats eoh")
+    is_significant = [higher(sksim.compare(ap, "system").abs())["eoh", "best"] for ap in parts.values()]
+    require(is_significant == [False, True], "best's lead is significant on Flickr15K's own sketches alone")
     return Section(
         "How much better can line search be?",
         "Several times better, even without training.",
@@ -59,8 +60,9 @@ def methods():
         f"{len(set(held_out.label.values))} classes that it was not tuned on, "
         f"its MAP is {interval(means.loc['best'], 2)}, "
         f"against {interval(means.loc['eoh'], 2)} for EOH: a paired gain of {interval(gain, 2)}. "
+        "After Holm's correction, that lead is significant only on Flickr15K's own sketches. "
         "`deep` adds a pretrained model, and reaches "
-        f"{interval(means.loc['deep'], 2)}. The report sets these beside the paper's Table 2.",
+        f"{interval(means.loc['deep'], 2)}.",
         views.dots(table, "system", "sketches", title="MAP by method", subtitle=INTERVALS, axis="MAP"),
         "EOH and HOG stay low on both sets of sketches. The bars are wide because there are few classes.",
         f"{QUICKDRAW}/03_edge_methods.html",
