@@ -60,7 +60,7 @@ def methods():
         f"{len(set(held_out.label.values))} classes that it was not tuned on, "
         f"its MAP is {interval(means.loc['best'], 2)}, "
         f"against {interval(means.loc['eoh'], 2)} for EOH: a paired gain of {interval(gain, 2)}. "
-        "After Holm's correction, that lead is significant only on Flickr15K's own sketches. "
+        "After Holm's correction, that lead is significant on Flickr15K's own sketches, but not on these. "
         "`deep` adds a pretrained model, and reaches "
         f"{interval(means.loc['deep'], 2)}.",
         views.dots(table, "system", "sketches", title="MAP by method", subtitle=INTERVALS, axis="MAP"),
