@@ -13,6 +13,7 @@ import sksim
 from sksim.data.benchmark import Benchmark
 from sksim.edges import measures
 from sksim.edges.evaluation import RECALLS
+from sksim.edges.sketch import read_queries
 from sksim.edges.sweep import split_in_halves
 from sksim.edges.trec_files import write_qrels, write_run
 
@@ -169,10 +170,17 @@ def test_the_test_half_is_scored_as_a_benchmark_of_its_own(bench, sweep, tmp_pat
         copy = tmp_path / ("photos" if file[0].endswith("jpg") else "sketches") / file[0]
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(file[1], copy)
-    alone = sksim.evaluate(sksim.open_benchmark(tmp_path), "eoh", blocks=4)
+    test_half = sksim.open_benchmark(tmp_path)
+    alone = sksim.evaluate(test_half, "eoh", blocks=4)
     assert alone.sizes["query"] == 12
     half = sweep.half_ap.sel(blocks=4, bins=8, query=alone["query"])
-    assert np.allclose(half, alone.ap, atol=1e-3)  # another set of photos has its ties broken by another draw
+    # Another set of photos has its ties broken by another draw, which matters where a relevant one ties.
+    scores = sksim.build_index(test_half.photos, "eoh", blocks=4).score(list(read_queries(test_half)))
+    is_tied = np.array(
+        [np.isin(row[own], row[~own]).any() for row, own in zip(scores, test_half.relevant, strict=True)]
+    )
+    assert is_tied.mean() < 0.5 and np.allclose(half[~is_tied], alone.ap[~is_tied])
+    assert np.allclose(half, alone.ap, atol=1e-3)
 
 
 def test_nearest_training_sketch_is_scikit_learns(bench, sweep):

@@ -86,15 +86,11 @@ def simulated_scores(
             else 0
         )
 
+    def scores(variations: range, target: int) -> list[float]:
+        return [score(target, variation) for variation in variations]
+
     targets = choose_targets(len(signatures), n_targets, seed).tolist()
-    rows = dict(
-        run_jobs(
-            lambda n, target: [score(target, each) for each in range(n)],
-            n_variations,
-            targets,
-            label="Simulating",
-        )
-    )
+    rows = dict(run_jobs(scores, range(n_variations), targets, label="Simulating"))
     return np.array([rows[target] for target in targets])
 
 

@@ -79,7 +79,7 @@ def _printable(
         table = table.rename(lettered, axis=axis, level=along)
     elif tests is not None:
         starred = _significant(tests, cells).index.to_frame().to_dict("records")
-        marks = ["*" if any(test.items() <= cell.items() for test in starred) else "" for cell in cells]
+        marks = ["*" if cell in starred else "" for cell in cells]
         notes.append("* Differs significantly from the baseline (p < 0.05, Holm).")
 
     digits = wording.DIGITS if (highs - lows < _NARROW).any() else wording.DIGITS - 1
